@@ -18,6 +18,7 @@
   <modules>
     <module>verbs-spi/api</module>
     <module>verbs-spi/testkit</module>
+    <module>verbs-spi/linux</module>
     <module>verbs-spi/shm</module>
     <module>verbs-spi/iwarp</module>
     <module>verbs-spi/ibverbs</module>
@@ -27,6 +28,7 @@
     <module>framework/testkit</module>
     <module>framework/osgi</module>
     <module>framework/sockets</module>
+    <module>framework/nio</module>
     <module>framework/netty</module>
     <module>plugins/smbdirect</module>
     <module>plugins/smc-r</module>
@@ -34,6 +36,7 @@
     <module>plugins/smbdirect-smbj</module>
     <module>plugins/smbdirect-gateway</module>
     <module>distribution/services</module>
+    <module>distribution/agent</module>
     <module>distribution/cli</module>
     <module>distribution/bench</module>
     <module>distribution/reliability</module>
@@ -45,6 +48,7 @@
     <module>distribution/examples/grpc</module>
     <module>distribution/examples/smb</module>
     <module>distribution/exam</module>
+    <module>distribution/programs</module>
     <module>distribution/lab</module>
   </modules>
 
