@@ -25,5 +25,7 @@ public enum Capability {
   /** Private data is carried in both directions. */
   PRIVATE_DATA,
   /** Managed connections work over IPv6. */
-  IPV6
+  IPV6,
+  /** {@link ProtectionDomain#reserve} and {@link QueuePair#map} work. */
+  SHARED_MEMORY
 }

@@ -13,6 +13,19 @@ public interface ProtectionDomain extends AutoCloseable {
   MemoryRegion allocate(long size, Access access) throws VerbsException;
 
   /**
+   * Registers page-aligned addresses that have no pages yet, and that the peer of any queue pair in
+   * this domain may {@link QueuePair#map}. It costs no descriptor and no mapping.
+   *
+   * @param access what the peer's RDMA requests may do; a mapping can always read and write
+   * @throws VerbsException {@code UNSUPPORTED} without {@link Capability#SHARED_MEMORY}, or {@code
+   *     NO_RESOURCES}
+   */
+  default SharedRegion reserve(long size, Access access) throws VerbsException {
+    throw new VerbsException(
+        VerbsException.Reason.UNSUPPORTED, "this provider cannot share memory with a peer");
+  }
+
+  /**
    * Registers the memory of another domain's region here too, so that a second link reaches the
    * same bytes. Both domains come from one driver, and the result is closed before the original.
    *

@@ -38,6 +38,22 @@ public interface QueuePair extends AutoCloseable {
   void post(ReceiveRequest first);
 
   /**
+   * Maps all or part of the peer's {@link SharedRegion}. Call it once a request of this queue pair
+   * has succeeded, a receive included, or once it is established. The result outlives the queue
+   * pair, the peer's region and the peer's process, until it or its driver is closed. It costs no
+   * descriptor and no mapping of the operating system's.
+   *
+   * @param address a multiple of 8, from the region's {@link MemoryRegion#address} on
+   * @throws VerbsException {@code UNSUPPORTED} without {@link Capability#SHARED_MEMORY}; {@code
+   *     DISCONNECTED} if the queue pairs are not both connected; {@code PEER_VIOLATION} if the key
+   *     and range name no open shared region of the peer's domain. The queue pair is unharmed
+   */
+  default SharedMemory map(long address, int remoteKey, long length) throws VerbsException {
+    throw new VerbsException(
+        VerbsException.Reason.UNSUPPORTED, "this provider cannot map a peer's memory");
+  }
+
+  /**
    * Fails the queue pair, so that it flushes. The peer of a managed connection hears of it; the
    * local listener does not.
    */

@@ -3,11 +3,12 @@ package io.proverb.verbs;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.function.IntConsumer;
 
 /**
  * The event loop that hosts a driver: the one place that waits for all providers, sockets and
- * timers. Only {@link #execute} may be called from outside it.
+ * timers. Only {@link #execute} and {@link #selectorProvider} may be called from outside it.
  */
 public interface Reactor {
   /** The time in nanoseconds, from an arbitrary origin. Compare times by subtraction. */
@@ -24,6 +25,14 @@ public interface Reactor {
    * for any of {@code operations}, which are those of {@link SelectionKey}.
    */
   Watch watch(SelectableChannel channel, int operations, IntConsumer handler) throws IOException;
+
+  /**
+   * Opens every channel that a driver uses. The system's provider may be one that carries its
+   * sockets over this very driver, so {@code SocketChannel.open} and its like must not be used.
+   */
+  default SelectorProvider selectorProvider() {
+    return SelectorProvider.provider();
+  }
 
   /** The registration of a channel. */
   interface Watch {
