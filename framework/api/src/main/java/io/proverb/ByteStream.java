@@ -4,10 +4,17 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.nio.channels.FileChannel;
+import java.nio.channels.GatheringByteChannel;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.ScatteringByteChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.Optional;
 
 /** An ordered stream of bytes in each direction, as with TCP. */
-public non-sealed interface ByteStream extends Connection, ByteChannel {
+public non-sealed interface ByteStream
+    extends Connection, ByteChannel, ScatteringByteChannel, GatheringByteChannel {
   /**
    * Waits for at least one byte, unless {@code target} is full.
    *
@@ -21,6 +28,57 @@ public non-sealed interface ByteStream extends Connection, ByteChannel {
 
   /** As {@link #read(ByteBuffer)}, but returns 0 in place of waiting. */
   int tryRead(ByteBuffer target) throws IOException;
+
+  /** As {@link #read(ByteBuffer)}, filling the buffers in order. */
+  @Override
+  default long read(ByteBuffer[] targets, int offset, int length) throws IOException {
+    return Defaults.each(
+        targets, offset, length, this::read, next -> available() > 0 ? tryRead(next) : 0);
+  }
+
+  @Override
+  default long read(ByteBuffer[] targets) throws IOException {
+    return read(targets, 0, targets.length);
+  }
+
+  /** As {@link #tryRead(ByteBuffer)}, filling the buffers in order. */
+  default long tryRead(ByteBuffer[] targets, int offset, int length) throws IOException {
+    return Defaults.each(
+        targets, offset, length, this::tryRead, next -> available() > 0 ? tryRead(next) : 0);
+  }
+
+  /**
+   * Waits for at least one byte, and shows what has arrived to {@code reader}, which must not read
+   * this stream itself.
+   *
+   * @return the bytes that it took, or -1 after the peer's clean end
+   * @throws SocketTimeoutException if nothing came in time
+   */
+  default int readInPlace(InPlaceReader reader, Duration timeout) throws IOException {
+    throw Defaults.missing(this, "readInPlace");
+  }
+
+  /** As {@link #readInPlace}, but returns 0 in place of waiting. */
+  default int tryReadInPlace(InPlaceReader reader) throws IOException {
+    throw Defaults.missing(this, "tryReadInPlace");
+  }
+
+  /**
+   * Moves {@code count} bytes, or all up to the peer's clean end, straight from the ring into a
+   * file. Bytes that the file did not take stay in the stream.
+   *
+   * @param position where in the file, whose own position stays; or -1 to use and advance the
+   *     file's position, as pipes, devices and files in append mode need
+   * @return the bytes moved, or -1 if the end came before any
+   */
+  default long transferTo(FileChannel file, long position, long count) throws IOException {
+    throw Defaults.missing(this, "transferTo");
+  }
+
+  /** As {@link #transferTo}, but only what has arrived, perhaps 0 bytes. */
+  default long tryTransferTo(FileChannel file, long position, long count) throws IOException {
+    throw Defaults.missing(this, "tryTransferTo");
+  }
 
   /** The bytes that can be read without waiting. */
   int available() throws IOException;
@@ -40,6 +98,57 @@ public non-sealed interface ByteStream extends Connection, ByteChannel {
   /** Writes as many bytes as fit without waiting, and returns their number. */
   int tryWrite(ByteBuffer source) throws IOException;
 
+  /** As {@link #write(ByteBuffer)}, for the buffers in order. Small ones travel together. */
+  @Override
+  default long write(ByteBuffer[] sources, int offset, int length) throws IOException {
+    return Defaults.each(sources, offset, length, this::write, this::write);
+  }
+
+  @Override
+  default long write(ByteBuffer[] sources) throws IOException {
+    return write(sources, 0, sources.length);
+  }
+
+  /** As {@link #tryWrite(ByteBuffer)}, for the buffers in order. */
+  default long tryWrite(ByteBuffer[] sources, int offset, int length) throws IOException {
+    return Defaults.each(sources, offset, length, this::tryWrite, this::tryWrite);
+  }
+
+  /**
+   * Moves {@code count} bytes, or all up to its end, from a file straight into the ring, with no
+   * other thread's bytes among them.
+   *
+   * @param position as for {@link #transferTo}
+   * @return the bytes moved, or -1 if the file ended before any
+   */
+  default long transferFrom(FileChannel file, long position, long count) throws IOException {
+    throw Defaults.missing(this, "transferFrom");
+  }
+
+  /** As {@link #transferFrom}, but only what fits now, perhaps 0 bytes. */
+  default long tryTransferFrom(FileChannel file, long position, long count) throws IOException {
+    throw Defaults.missing(this, "tryTransferFrom");
+  }
+
   /** Ends the outgoing direction after the bytes already written. Reading goes on. */
   void shutdownOutput() throws IOException;
+
+  /**
+   * The kernel's socket under this stream, for its options alone. It carries the bytes of plain
+   * TCP, and otherwise the handshake. It is closed once the connection has ended.
+   */
+  default Optional<NetworkChannel> socket() {
+    return Optional.empty();
+  }
+
+  /**
+   * Gives up a plain TCP stream's socket, which is in non-blocking mode and is the caller's from
+   * then on. This stream then counts as closed.
+   *
+   * @return empty, with nothing changed, if the path is not plain TCP
+   * @throws IllegalStateException if this stream has been read, or asked whether it is readable
+   */
+  default Optional<SocketChannel> detachSocket() throws IOException {
+    return Optional.empty();
+  }
 }

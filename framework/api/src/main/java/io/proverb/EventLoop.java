@@ -1,6 +1,9 @@
 package io.proverb;
 
+import java.io.IOException;
+import java.nio.channels.SelectableChannel;
 import java.time.Duration;
+import java.util.function.IntConsumer;
 
 /**
  * Serves many connections from one thread, which polls for completions itself while it is in {@link
@@ -14,11 +17,25 @@ public interface EventLoop extends AutoCloseable {
   /**
    * Sends a connection's events to {@code handler} until it is closed, in place of any earlier
    * handler.
+   *
+   * @throws IllegalArgumentException if Proverb did not make it, as with a decorator
    */
   void register(Connection connection, Handler handler);
 
   /** Runs {@code onAcceptable} when connections arrive, until the listener is closed. */
   void register(Listener<?> listener, Runnable onAcceptable);
+
+  /**
+   * Watches one of the JDK's channels too, which must be in non-blocking mode. As with a selector,
+   * and unlike a connection's, its events are level-triggered: in each {@link #run} the handler
+   * gets the ready {@link java.nio.channels.SelectionKey} operations, if there are any. Registering
+   * it again replaces both arguments. A channel that was closed keeps its descriptor until the next
+   * run.
+   */
+  default Registration register(SelectableChannel channel, int operations, IntConsumer handler)
+      throws IOException {
+    throw Defaults.missing(this, "register");
+  }
 
   /** Ends a connection's events. */
   void unregister(Connection connection);
@@ -30,7 +47,8 @@ public interface EventLoop extends AutoCloseable {
    * Waits for events and runs their handlers. One thread calls this at a time. A handler's
    * exception comes out of this call, and the other events stay pending.
    *
-   * @return how many connections and listeners had events; 0 after a timeout, wake-up or interrupt
+   * @return how many connections, listeners and channels had events; 0 after a timeout, wake-up or
+   *     interrupt
    */
   int run(Duration timeout);
 
@@ -51,5 +69,14 @@ public interface EventLoop extends AutoCloseable {
 
     /** A {@link Transfer} may have ended. */
     default void onTransferDone() {}
+  }
+
+  /** A channel's place in a loop. Any thread may use it, and a waiting loop notices. */
+  interface Registration {
+    /** Replaces the operations of interest. Ignored once the channel is closed. */
+    void interest(int operations);
+
+    /** Ends the channel's events. It may be put in blocking mode, or registered again, at once. */
+    void cancel();
   }
 }

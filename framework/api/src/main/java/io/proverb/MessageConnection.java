@@ -28,6 +28,21 @@ public non-sealed interface MessageConnection extends Connection {
   /** Sends a whole message if there is room now, and otherwise none of it. */
   boolean trySend(ByteBuffer message) throws IOException;
 
+  /** As {@link #send(ByteBuffer)}, for one message made of the parts' remaining bytes. */
+  default void send(ByteBuffer[] parts) throws IOException {
+    send(Defaults.join(parts));
+    Defaults.consume(parts);
+  }
+
+  /** As {@link #trySend(ByteBuffer)}, for one message made of the parts' remaining bytes. */
+  default boolean trySend(ByteBuffer[] parts) throws IOException {
+    boolean sent = trySend(Defaults.join(parts));
+    if (sent) {
+      Defaults.consume(parts);
+    }
+    return sent;
+  }
+
   /**
    * Sends a message that also revokes one of the peer's grants. Where the provider cannot do that,
    * it is an ordinary message and the peer revokes the grant itself.

@@ -4,10 +4,15 @@ import io.proverb.plugin.ProverbFactory;
 import io.proverb.settings.Setting;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * Makes connections over the protocols and providers that are installed. One instance serves a
@@ -34,13 +39,24 @@ public interface Proverb extends AutoCloseable {
    * PROVERB_NAME}.
    */
   static Proverb open(Map<String, String> settings) {
+    return factory().open(settings);
+  }
+
+  /**
+   * Opens an instance whose own sockets and selectors come from {@code channels}. This is for code
+   * that replaces the system's provider with one that runs on Proverb.
+   */
+  static Proverb open(Map<String, String> settings, SelectorProvider channels) {
+    return factory().open(settings, channels);
+  }
+
+  private static ProverbFactory factory() {
     return ServiceLoader.load(ProverbFactory.class, Proverb.class.getClassLoader())
         .findFirst()
         .orElseThrow(
             () ->
                 new IllegalStateException(
-                    "Proverb has no implementation here; add the proverb-core jar"))
-        .open(settings);
+                    "Proverb has no implementation here; add the proverb-core jar"));
   }
 
   /**
@@ -56,6 +72,37 @@ public interface Proverb extends AutoCloseable {
    * Cancelling the result gives up the attempt.
    */
   CompletableFuture<Connection> connectAsync(String uri);
+
+  /**
+   * Opens an unconnected socket, on which to set options or bind before {@link
+   * #connectAsync(String, SocketChannel)}. It announces the stream protocol {@code scheme} in its
+   * SYN where this process can do that, so it must not connect in any other way.
+   */
+  default SocketChannel newSocket(String scheme, StandardProtocolFamily family) throws IOException {
+    throw Defaults.missing(this, "newSocket");
+  }
+
+  /**
+   * Starts to connect a stream from an unconnected socket, best one from {@link #newSocket}. It
+   * takes the socket over, and closes it if the attempt fails.
+   */
+  default CompletableFuture<Connection> connectAsync(String uri, SocketChannel socket) {
+    throw Defaults.missing(this, "connectAsync");
+  }
+
+  /** As {@link #newSocket}, for {@link #listenStreams(String, ServerSocketChannel)}. */
+  default ServerSocketChannel newServerSocket(String scheme) throws IOException {
+    throw Defaults.missing(this, "newServerSocket");
+  }
+
+  /**
+   * Listens for streams on a socket, best one from {@link #newServerSocket}, and takes it over. If
+   * the socket is bound already, its address counts in place of the URI's.
+   */
+  default Listener<ByteStream> listenStreams(String uri, ServerSocketChannel socket)
+      throws IOException {
+    throw Defaults.missing(this, "listenStreams");
+  }
 
   /** Listens for streams. Port 0 picks a free port. */
   Listener<ByteStream> listenStreams(String uri) throws IOException;
@@ -100,6 +147,11 @@ public interface Proverb extends AutoCloseable {
    * @throws ConnectException if that process has no listener or connection to report on
    */
   List<Status> status(long pid) throws IOException;
+
+  /** Adds rows of the caller's own to {@link #status}, and so to JMX and {@code proverb stat}. */
+  default void publish(Supplier<List<Status>> rows) {
+    throw Defaults.missing(this, "publish");
+  }
 
   /**
    * Closes every listener and connection, and waits up to {@code linger} for sent data to leave.

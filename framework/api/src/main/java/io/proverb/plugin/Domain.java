@@ -7,6 +7,7 @@ import io.proverb.verbs.GidEntry;
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.MemoryWindow;
 import io.proverb.verbs.QueueCapacity;
+import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 
 /** A protection domain, whose memory counts against the shared budget. It closes with its scope. */
@@ -27,6 +28,15 @@ public interface Domain {
    * @throws VerbsException {@code NO_RESOURCES}, with the need, the limit and how to raise it
    */
   MemoryRegion allocate(long size, Access access) throws VerbsException;
+
+  /**
+   * Registers addresses that have no pages yet, as {@link
+   * io.proverb.verbs.ProtectionDomain#reserve} does. Give them back with {@link #free}. What this
+   * end commits counts against the budget, until it discards that; so commit a range only once.
+   */
+  default SharedRegion reserve(long size, Access access) throws VerbsException {
+    throw new VerbsException(VerbsException.Reason.UNSUPPORTED, "this domain cannot share memory");
+  }
 
   /**
    * Registers another domain's region here too. The memory lives until both are freed, in either

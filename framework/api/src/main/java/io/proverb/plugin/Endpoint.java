@@ -8,7 +8,7 @@ import java.util.Map;
 /**
  * The framework's side of one connection. It ends with {@link #finish} or {@link #fail}, after
  * which every call is ignored. The framework fails a handshake that takes longer than {@code
- * connect-timeout}, and aborts a close that takes longer than {@code linger}.
+ * connect-timeout}, and aborts a close that takes longer than a {@code linger} that the user set.
  */
 public interface Endpoint {
   /** The URI's settings, over the protocol's configured defaults as they were at the start. */
@@ -35,6 +35,21 @@ public interface Endpoint {
 
   /** Says that a message from the peer revoked the window with this key. */
   void signalInvalidated(int remoteKey);
+
+  /**
+   * After {@link Transport#close}, says that all that was sent, and the clean end after it, no
+   * longer depend on this process. The process may then exit without waiting for {@link #finish},
+   * which says the same.
+   */
+  default void signalDelivered() {}
+
+  /**
+   * Runs {@code action} inside the shard before it returns, for a {@link ConcurrentStream}'s calls
+   * from outside. It does nothing once the endpoint has ended, and allocates nothing.
+   */
+  default void enter(Runnable action) {
+    action.run();
+  }
 
   /** Says that the work that {@link Transport#close} began is done, and closes the scope. */
   void finish();

@@ -2,6 +2,7 @@ package io.proverb.plugin;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** A transport of whole messages. The framework has checked every length against the limits. */
@@ -22,6 +23,25 @@ public non-sealed interface MessageTransport extends Transport {
    * @param token the peer's key to invalidate, as an unsigned number, or {@link #NO_TOKEN}
    */
   boolean trySend(MemorySegment source, long offset, int length, long token) throws IOException;
+
+  /**
+   * As {@link #trySend(MemorySegment, long, int, long)}, for a message in parts, whose positions it
+   * leaves alone.
+   *
+   * @param length the sum of their remaining bytes
+   */
+  default boolean trySend(ByteBuffer[] parts, int length) throws IOException {
+    ByteBuffer whole = ByteBuffer.allocate(length);
+    for (ByteBuffer part : parts) {
+      whole.put(part.duplicate());
+    }
+    return trySend(MemorySegment.ofArray(whole.array()), 0, length, NO_TOKEN);
+  }
+
+  /** Whether a send of one byte would be taken or fail. After false, signal when it would. */
+  default boolean isWritable() {
+    return true;
+  }
 
   /**
    * The length of the next whole message: 0 if there is none yet, -1 if the peer has disconnected.

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.Optional;
 
 /**
@@ -20,8 +21,19 @@ public interface TcpMarker {
   /** Opens an unbound socket whose SYN will carry the option. */
   SocketChannel openClient(StandardProtocolFamily family) throws IOException;
 
+  /** As {@link #openClient(StandardProtocolFamily)}, with a socket from {@code channels}. */
+  default SocketChannel openClient(StandardProtocolFamily family, SelectorProvider channels)
+      throws IOException {
+    return openClient(family);
+  }
+
   /** Opens an unbound listening socket that will answer the option with the option. */
   ServerSocketChannel openServer() throws IOException;
+
+  /** As {@link #openServer()}, with a socket from {@code channels}. */
+  default ServerSocketChannel openServer(SelectorProvider channels) throws IOException {
+    return openServer();
+  }
 
   /**
    * Whether both SYN and SYN-ACK had the option. Asked once, of a marked socket or one that it

@@ -10,7 +10,8 @@ import java.io.IOException;
  */
 public non-sealed interface TcpProtocol extends Protocol {
   /**
-   * Starts the protocol on one dispatcher. Connections with one peer address share a dispatcher.
+   * Starts the protocol on one shard. Connections with one peer spread over all shards, so each
+   * engine may meet several of a peer's engines.
    *
    * @param scope for what outlives a connection, such as a link group
    */

@@ -18,4 +18,12 @@ public sealed interface Transport permits StreamTransport, MessageTransport {
    * #close}. The scope is closed by force a second later.
    */
   void abort();
+
+  /**
+   * The bytes that were taken from the application and would be lost if this process ended now.
+   * Asked before an abort and as the endpoint fails, for the sender's warning.
+   */
+  default long undelivered() {
+    return 0;
+  }
 }

@@ -5,6 +5,7 @@ import io.proverb.verbs.QueueCapacity;
 import io.proverb.verbs.QueuePair;
 import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.SharedMemory;
 import io.proverb.verbs.VerbsException;
 
 /**
@@ -32,6 +33,15 @@ public interface WorkQueue extends AutoCloseable {
 
   /** Posts a chain of receives. */
   void post(ReceiveRequest first);
+
+  /**
+   * Maps a region of the peer's, as {@link QueuePair#map} does. The mapping belongs to {@code
+   * owner}, whose closing closes it, if the plugin has not.
+   */
+  default SharedMemory map(Scope owner, long address, int remoteKey, long length)
+      throws VerbsException {
+    throw new VerbsException(VerbsException.Reason.UNSUPPORTED, "this queue cannot map memory");
+  }
 
   /**
    * Has the completions that are waiting handled as a {@link Task}. For a sender that has run out
