@@ -111,7 +111,7 @@ final class Seeds {
             .toList()) {
       String[] fields = line.split(" \\| ");
       Path directory = Files.createTempDirectory(Path.of(""), "fault");
-      String source = Files.readString(sources.resolve(fields[1] + ".java"));
+      String source = Files.readString(sourceOf(fields[1]));
       Pattern original =
           Pattern.compile(
               Stream.of(fields[3].split(" "))
@@ -129,6 +129,12 @@ final class Seeds {
       try (var loader = new Overlay(directory.toString(), "classes")) {
         hunt(loader, fields[2], seeds);
       }
+    }
+  }
+
+  private Path sourceOf(String className) throws IOException {
+    try (Stream<Path> files = Files.walk(sources)) {
+      return files.filter(file -> file.endsWith(className + ".java")).findAny().orElseThrow();
     }
   }
 

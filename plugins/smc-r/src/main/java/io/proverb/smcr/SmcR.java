@@ -4,6 +4,7 @@ import io.proverb.plugin.Protocol;
 import io.proverb.plugin.Scope;
 import io.proverb.plugin.TcpProtocol;
 import io.proverb.settings.Setting;
+import io.proverb.smcr.settings.Options;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.smcr.stream.RingGeometry;
 import io.proverb.smcr.wire.Cdc;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.ClcCodec;

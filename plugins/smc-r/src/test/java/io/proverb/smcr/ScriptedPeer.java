@@ -7,6 +7,7 @@ import io.proverb.ByteStream;
 import io.proverb.Connection;
 import io.proverb.Listener;
 import io.proverb.settings.Settings;
+import io.proverb.smcr.stream.RingGeometry;
 import io.proverb.smcr.wire.Cdc;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.ClcCodec;

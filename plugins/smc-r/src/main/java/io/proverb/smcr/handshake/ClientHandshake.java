@@ -1,0 +1,175 @@
+package io.proverb.smcr.handshake;
+
+import io.proverb.plugin.Endpoint;
+import io.proverb.plugin.TcpLink;
+import io.proverb.smcr.group.LinkGroup;
+import io.proverb.smcr.group.PeerRmb;
+import io.proverb.smcr.group.Reservation;
+import io.proverb.smcr.link.GroupTerms;
+import io.proverb.smcr.link.Link;
+import io.proverb.smcr.link.LocalPort;
+import io.proverb.smcr.settings.Options;
+import io.proverb.smcr.wire.Clc;
+import io.proverb.smcr.wire.DeclineReason;
+import io.proverb.smcr.wire.Version;
+import io.proverb.verbs.VerbsException;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Proposal, Accept, Confirm, and at a first contact the wait for CONFIRM LINK. */
+final class ClientHandshake extends Handshake {
+  private enum Phase {
+    START,
+    PROPOSED,
+    /** The ring is being announced. */
+    ACCEPTED,
+    CONFIRMED
+  }
+
+  private record Agreement(Reservation reservation, Link link, Clc.Terms accept, PeerRmb target) {}
+
+  private Phase phase = Phase.START;
+  private @Nullable LocalPort v1Port;
+  private @Nullable LocalPort v2Port;
+  private int offeredLinks;
+  private @Nullable Agreement agreement;
+
+  ClientHandshake(HandshakeContext context, Endpoint endpoint, TcpLink tcp, Options options) {
+    super(context, endpoint, tcp, options);
+  }
+
+  @Override
+  void advance() throws IOException, DeclineException {
+    if (phase == Phase.START) {
+      propose();
+    }
+    if (agreement == null) {
+      return;
+    }
+    Reservation reservation = agreement.reservation;
+    if (phase == Phase.ACCEPTED && isAnnounced(reservation)) {
+      if (!reservation.link().equals(agreement.link)) {
+        throw new DeclineException(
+            DeclineReason.NO_ACTIVE_LINK, "the link that the server chose has failed");
+      }
+      phase = Phase.CONFIRMED;
+      sendTerms(reservation);
+    }
+    // If the first link does not come up, it is the server's turn to decline.
+    if (phase == Phase.CONFIRMED && reservation.link().wasConfirmed()) {
+
+      establish(reservation, agreement.accept.ring(), agreement.target);
+    }
+  }
+
+  private void propose() throws IOException, DeclineException {
+    phase = Phase.PROPOSED;
+    v2Port = options.version.isV2() ? ports.find(true, options, null) : null;
+    v1Port = ports.find(false, options, null);
+    if (v1Port == null && v2Port == null) {
+      throw new DeclineException(DeclineReason.NO_DEVICE, ports.describeLack());
+    }
+    Clc.V1Offer v1Offer =
+        v1Port == null
+            ? null
+            : new Clc.V1Offer(v1Port.gid(), v1Port.entry().mac(), List.of(ports.subnet()));
+    Clc.V2Offer v2Offer = null;
+    if (v2Port != null) {
+      offeredLinks = linksFrom(v2Port);
+      var limits = new Clc.Limits(options.limits.connections(), offeredLinks);
+      v2Offer = new Clc.V2Offer(v2Port.gid(), options.version, options.eids, limits);
+    }
+    send(new Clc.Proposal(context.peerId, v1Offer, v2Offer));
+  }
+
+  @Override
+  void onMessage(Clc message) throws IOException, DeclineException {
+    if (phase == Phase.PROPOSED && message instanceof Clc.OtherMode) {
+      throw new DeclineException(DeclineReason.MODE, "the server chose SMC-D");
+    }
+    if (phase != Phase.PROPOSED || !(message instanceof Clc.Terms accept) || accept.confirm()) {
+      throw outOfTurn(message);
+    }
+    phase = Phase.ACCEPTED;
+    v2 = accept.version().isV2();
+    LocalPort port = v2 ? v2Port : v1Port;
+    if (port == null || (v2 && !options.eids.contains(accept.eid()))) {
+      throw new DeclineException(
+          DeclineReason.MODE, "the server chose a version or EID that was not offered");
+    }
+    Reservation reservation = accept.firstContact() ? firstContact(accept, port) : rejoin(accept);
+    Clc.Ring ring = accept.ring();
+    PeerRmb target =
+        reservation.group().peerRmbs().learn(reservation.link(), ring.rkey(), ring.address());
+    if (target == null) {
+      throw new DeclineException(
+          DeclineReason.RKEY_TABLE_FULL, "the server has announced too many rings");
+    }
+    agreement = new Agreement(reservation, reservation.link(), accept, target);
+    advance();
+  }
+
+  private Reservation firstContact(Clc.Terms accept, LocalPort port) throws DeclineException {
+    if (!port.device().canReach(accept.link().gid())) {
+      throw new DeclineException(
+          DeclineReason.NO_ROUTE, port.device().name() + " cannot reach " + accept.link().gid());
+    }
+    var terms =
+        new GroupTerms(
+            false,
+            accept.version(),
+            accept.eid(),
+            accept.peerId(),
+            accept.link().gid(),
+            limits(accept, port));
+    Reservation reservation = found(terms, port);
+    try {
+      reservation.link().connect(accept.link());
+    } catch (VerbsException failure) {
+      throw DeclineException.of(failure);
+    }
+    return reservation;
+  }
+
+  private Clc.Limits limits(Clc.Terms accept, LocalPort port) throws DeclineException {
+    Clc.Limits limits = accept.limits();
+    if (accept.version() != Version.V2_1) {
+      return new Clc.Limits(limits.connections(), linksFrom(port));
+    }
+    if (options.version != Version.V2_1) {
+      throw new DeclineException(
+          DeclineReason.RELEASE, "the server chose version 2.1, which was not offered");
+    }
+    if (limits.connections() < Clc.Limits.MIN_CONNECTIONS
+        || limits.connections() > options.limits.connections()) {
+      throw new DeclineException(
+          DeclineReason.MAX_CONNECTIONS,
+          "the server chose " + limits.connections() + " connections");
+    }
+    if (limits.links() < 1 || limits.links() > offeredLinks) {
+      throw new DeclineException(
+          DeclineReason.MAX_LINKS, "the server chose " + limits.links() + " links");
+    }
+    return limits;
+  }
+
+  private Reservation rejoin(Clc.Terms accept) throws DeclineException {
+    for (LinkGroup group : context.groups.all()) {
+      if (group.isUp() && !group.terms().server() && group.terms().peerId() == accept.peerId()) {
+        Link link = group.link(candidate -> candidate.leadsTo(accept.link()));
+        if (link != null && link.isActive()) {
+          return join(group, link);
+        }
+        // The server is about to notice that the link has failed. The group itself is sound.
+        Link lost = group.lastLost();
+        if (link != null || (lost != null && lost.leadsTo(accept.link()))) {
+          throw new DeclineException(
+              DeclineReason.NO_ACTIVE_LINK, "the server chose a link that has just failed");
+        }
+      }
+    }
+    throw new DeclineException(
+        DeclineReason.OUT_OF_SYNC, "the server chose a link group that has ended here");
+  }
+}

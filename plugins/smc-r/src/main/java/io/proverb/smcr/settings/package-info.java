@@ -1,0 +1,5 @@
+/** The protocol's settings. */
+@NullMarked
+package io.proverb.smcr.settings;
+
+import org.jspecify.annotations.NullMarked;
