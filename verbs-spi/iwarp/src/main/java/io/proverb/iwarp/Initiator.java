@@ -11,7 +11,6 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +39,10 @@ final class Initiator extends Endpoint implements Route {
     }
     Wire opened;
     try {
-      opened = new Wire(driver.reactor, SocketChannel.open(Wire.familyOf(remoteAddress())));
+      opened =
+          new Wire(
+              driver.reactor,
+              driver.reactor.selectorProvider().openSocketChannel(Wire.familyOf(remoteAddress())));
     } catch (IOException e) {
       throw IwarpDriver.noSocket(e);
     }

@@ -50,7 +50,7 @@ final class IwarpAcceptor implements Acceptor {
     this.driver = driver;
     this.options = options;
     this.onRequest = onRequest;
-    server = ServerSocketChannel.open(Wire.familyOf(wanted));
+    server = driver.reactor.selectorProvider().openServerSocketChannel(Wire.familyOf(wanted));
     try {
       server.bind(wanted, BACKLOG).configureBlocking(false);
       address = (InetSocketAddress) server.getLocalAddress();

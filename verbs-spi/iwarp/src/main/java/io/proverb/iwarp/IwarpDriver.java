@@ -114,14 +114,14 @@ final class IwarpDriver implements Driver {
   }
 
   /** Asks the routing table, by connecting a datagram socket. That sends nothing. */
-  private static InetAddress sourceFor(InetSocketAddress remote) throws VerbsException {
+  private InetAddress sourceFor(InetSocketAddress remote) throws VerbsException {
     String failure = "no route to " + Wire.describe(remote) + ": ";
     if (remote.isUnresolved()) {
       throw new VerbsException(Reason.UNREACHABLE, failure + "unknown host; check the name");
     }
     DatagramChannel probe;
     try {
-      probe = DatagramChannel.open(Wire.familyOf(remote));
+      probe = reactor.selectorProvider().openDatagramChannel(Wire.familyOf(remote));
     } catch (UnsupportedOperationException e) {
       throw new VerbsException(Reason.UNREACHABLE, failure + "IPv6 is off; use an IPv4 address", e);
     } catch (IOException e) {

@@ -6,6 +6,7 @@ import io.proverb.verbs.Driver;
 import io.proverb.verbs.ProtectionDomain;
 import io.proverb.verbs.QueuePair;
 import io.proverb.verbs.Route;
+import io.proverb.verbs.SharedMemory;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsProvider;
 
@@ -21,7 +22,7 @@ public enum SetupCall {
   CREATE_DOMAIN(VerbsException.Reason.NO_RESOURCES),
   /** {@link Device#createCompletionQueue}. */
   CREATE_COMPLETION_QUEUE(VerbsException.Reason.NO_RESOURCES),
-  /** {@link ProtectionDomain#allocate} and {@link ProtectionDomain#share}. */
+  /** {@link ProtectionDomain#allocate}, {@code reserve} and {@code share}. */
   ALLOCATE(VerbsException.Reason.NO_RESOURCES),
   /** {@link ProtectionDomain#createWindow}. */
   CREATE_WINDOW(VerbsException.Reason.NO_RESOURCES),
@@ -30,7 +31,11 @@ public enum SetupCall {
   /** {@link Route#connect} and {@link QueuePair#connect}. */
   CONNECT(VerbsException.Reason.DEVICE_FAILURE),
   /** {@link ConnectRequest#accept}. */
-  ACCEPT(VerbsException.Reason.DEVICE_FAILURE);
+  ACCEPT(VerbsException.Reason.DEVICE_FAILURE),
+  /** {@link QueuePair#map}. */
+  MAP(VerbsException.Reason.NO_RESOURCES),
+  /** {@link SharedMemory#commit}, by this host's end. */
+  COMMIT(VerbsException.Reason.NO_RESOURCES);
 
   final VerbsException.Reason reason;
 

@@ -11,6 +11,7 @@ import io.proverb.verbs.QueueCapacity;
 import io.proverb.verbs.QueuePair;
 import io.proverb.verbs.QueuePairConfig;
 import io.proverb.verbs.QueuePairListener;
+import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -27,19 +28,32 @@ final class SimDomain extends Resource implements ProtectionDomain {
 
   @Override
   public MemoryRegion allocate(long size, Access access) throws VerbsException {
-    if (size <= 0) {
-      throw new IllegalArgumentException("a region needs at least one byte, not " + size);
-    }
     synchronized (fabric.lock) {
       enter(SetupCall.ALLOCATE);
       checkLockable(size);
-      MemorySegment memory;
-      try {
-        memory = Arena.ofAuto().allocate(size, KeyTable.PAGE);
-      } catch (OutOfMemoryError e) {
-        throw exhausted(size, e.getMessage() + "; raise -XX:MaxDirectMemorySize");
+      return new SimRegion(this, newMemory(size), access, size);
+    }
+  }
+
+  @Override
+  public SharedRegion reserve(long size, Access access) throws VerbsException {
+    synchronized (fabric.lock) {
+      if (!context.device.has(Capability.SHARED_MEMORY)) {
+        throw context.device.unsupported("memory that a peer can map");
       }
-      return new SimRegion(this, memory, access);
+      enter(SetupCall.ALLOCATE);
+      return new SimSharedRegion(this, newMemory(size), access);
+    }
+  }
+
+  private MemorySegment newMemory(long size) throws VerbsException {
+    if (size <= 0) {
+      throw new IllegalArgumentException("a region needs at least one byte, not " + size);
+    }
+    try {
+      return Arena.ofAuto().allocate(size, KeyTable.PAGE);
+    } catch (OutOfMemoryError e) {
+      throw exhausted(size, e.getMessage() + "; raise -XX:MaxDirectMemorySize");
     }
   }
 
@@ -55,7 +69,7 @@ final class SimDomain extends Resource implements ProtectionDomain {
       }
       ours.checkOpen();
       checkLockable(ours.memory().byteSize());
-      return new SimRegion(this, ours.memory(), access);
+      return new SimRegion(this, ours.memory(), access, ours.memory().byteSize());
     }
   }
 

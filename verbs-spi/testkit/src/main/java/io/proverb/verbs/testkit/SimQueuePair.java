@@ -9,6 +9,7 @@ import io.proverb.verbs.QueuePairListener;
 import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.ScatterList;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.SharedMemory;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -139,6 +140,13 @@ final class SimQueuePair extends Resource implements SimulatedQueuePair {
       } finally {
         transport.onPosted();
       }
+    }
+  }
+
+  @Override
+  public SharedMemory map(long address, int remoteKey, long length) throws VerbsException {
+    synchronized (fabric.lock) {
+      return SimMapping.of(this, address, remoteKey, length);
     }
   }
 

@@ -5,13 +5,16 @@ import io.proverb.verbs.MemoryRegion;
 import java.lang.foreign.MemorySegment;
 
 /** Registered memory. The collector frees it, so a use after close is harmless. */
-final class SimRegion extends Grant implements MemoryRegion {
+sealed class SimRegion extends Grant implements MemoryRegion permits SimSharedRegion {
   private final MemorySegment memory;
 
-  SimRegion(SimDomain domain, MemorySegment memory, Access access) {
+  private final long lockedBytes;
+
+  SimRegion(SimDomain domain, MemorySegment memory, Access access, long lockedBytes) {
     super(domain, domain, domain.fabric.keys.reserve(memory.byteSize()), memory.byteSize(), access);
     this.memory = memory;
-    host.lockedBytes += memory.byteSize();
+    this.lockedBytes = lockedBytes;
+    host.lockedBytes += lockedBytes;
   }
 
   @Override
@@ -28,7 +31,7 @@ final class SimRegion extends Grant implements MemoryRegion {
   void release() {
     super.release();
     closeOwned(SimWindow.class);
-    host.lockedBytes -= memory.byteSize();
+    host.lockedBytes -= lockedBytes;
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.proverb.verbs.VerbsException;
 import java.net.InetAddress;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -31,7 +32,7 @@ public final class SimulatedDevice {
       new DeviceLimits(
           16_384, 1 << 20, ScatterList.MAX_ENTRIES, 64, 16, 16, 1 << 30, Long.MAX_VALUE);
   volatile Set<Capability> capabilities =
-      Collections.unmodifiableSet(EnumSet.allOf(Capability.class));
+      Collections.unmodifiableSet(EnumSet.complementOf(EnumSet.of(Capability.SHARED_MEMORY)));
   volatile LinkType linkType = LinkType.ROCE;
   volatile SuggestedSizes suggestedSizes = SuggestedSizes.NONE;
   volatile UnaryOperator<QueueCapacity> grant = UnaryOperator.identity();
@@ -109,12 +110,19 @@ public final class SimulatedDevice {
             lockedBytes));
   }
 
-  /** Replaces the capabilities, which by default are all there are. */
+  /** Replaces the capabilities, which by default are all but {@code SHARED_MEMORY}. */
   public SimulatedDevice capabilities(Set<Capability> capabilities) {
     Set<Capability> copy = EnumSet.noneOf(Capability.class);
     copy.addAll(capabilities);
     this.capabilities = Collections.unmodifiableSet(copy);
     return this;
+  }
+
+  /** Adds capabilities. {@code SHARED_MEMORY} works between any two devices that have it. */
+  public SimulatedDevice with(Capability... added) {
+    Set<Capability> all = new HashSet<>(capabilities);
+    all.addAll(List.of(added));
+    return capabilities(all);
   }
 
   /** Takes capabilities away. The device then behaves as one that lacks them. */

@@ -30,6 +30,7 @@ public final class SimulatedHost implements VerbsProvider {
   boolean holdingReceives;
   boolean offersRendezvous;
   long lockedBytes;
+  long committedBytes;
   long rnrEvents;
 
   private final InetAddress address;
@@ -158,8 +159,8 @@ public final class SimulatedHost implements VerbsProvider {
   }
 
   /**
-   * Describes each open domain, region, window, queue pair, route and request. Drivers, completion
-   * queues and listeners, which outlive connections, are left out.
+   * Describes each open domain, region, mapping, window, queue pair, route and request. Drivers,
+   * completion queues and listeners, which outlive connections, are left out.
    */
   public List<String> leaks() {
     return opened(Resource.class).stream()
@@ -176,6 +177,11 @@ public final class SimulatedHost implements VerbsProvider {
   /** The bytes in open regions. */
   public long registeredBytes() {
     return read(() -> lockedBytes);
+  }
+
+  /** The bytes in committed pages of this host's shared regions, until both ends have closed. */
+  public long committedBytes() {
+    return read(() -> committedBytes);
   }
 
   /** The sum of {@link SimulatedQueuePair#rnrEvents} over all queue pairs, closed ones included. */

@@ -2,6 +2,7 @@ package io.proverb.verbs.testkit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import io.proverb.verbs.Capability;
 import io.proverb.verbs.VerbsProvider;
 import io.proverb.verbs.testkit.contract.ProviderContract;
 import java.net.InetAddress;
@@ -12,6 +13,10 @@ import org.junit.jupiter.api.AfterEach;
 class SimulatedContractTest extends ProviderContract {
   private final SimulatedFabric fabric = new SimulatedFabric(1, System::nanoTime);
   final SimulatedHost host = fabric.addHost(localAddress());
+
+  SimulatedContractTest() {
+    host.device().with(Capability.SHARED_MEMORY);
+  }
 
   @Override
   protected VerbsProvider provider() {

@@ -138,6 +138,9 @@ abstract class DeviceTopic extends Topic {
     } else {
       assertFails(VerbsException.Reason.UNSUPPORTED, () -> other.share(end.buffer, Access.LOCAL));
     }
+    if (!has(Capability.SHARED_MEMORY)) {
+      assertFails(VerbsException.Reason.UNSUPPORTED, () -> other.reserve(4096, Access.LOCAL));
+    }
     if (!has(Capability.DIRECT_CONNECT)) {
       GidEntry entry =
           new GidEntry(1, 0, Gid.of(contract().localAddress()), GidEntry.Type.OTHER, 0, 1024);

@@ -115,6 +115,14 @@ public abstract class ProviderContract {
   }
 
   @Nested
+  final class SharedMemories extends SharedMemoryTopic {
+    @Override
+    ProviderContract contract() {
+      return ProviderContract.this;
+    }
+  }
+
+  @Nested
   final class WakeUps extends WakeUpTopic {
     @Override
     ProviderContract contract() {
