@@ -44,7 +44,8 @@ public interface SharedMemory extends AutoCloseable {
    * changes the word and wakes it. A virtual thread would block its carrier.
    *
    * @param offset a multiple of 4
-   * @param expected in native byte order
+   * @param expected in native byte order. Avoid 0, which is what the word becomes when the memory
+   *     is freed under a thread that is just about to sleep
    * @param timeoutNs the longest sleep, or {@link Long#MAX_VALUE} for no limit
    */
   void await(long offset, int expected, long timeoutNs);

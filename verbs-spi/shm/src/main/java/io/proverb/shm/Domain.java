@@ -10,6 +10,7 @@ import io.proverb.verbs.QueueCapacity;
 import io.proverb.verbs.QueuePair;
 import io.proverb.verbs.QueuePairConfig;
 import io.proverb.verbs.QueuePairListener;
+import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ final class Domain implements ProtectionDomain, Resource {
   private final long id;
   private final List<ShmQueuePair> queuePairs = new ArrayList<>();
   private final Set<Region> regions = new HashSet<>();
+  private final List<Long> peers = new ArrayList<>(1);
   private boolean closed;
 
   Domain(ShmDevice device, long id) {
@@ -41,19 +43,58 @@ final class Domain implements ProtectionDomain, Resource {
 
   @Override
   public MemoryRegion allocate(long size, Access access) throws VerbsException {
+    return register(size, access, false);
+  }
+
+  @Override
+  public SharedRegion reserve(long size, Access access) throws VerbsException {
+    ReservedRegion region = (ReservedRegion) register(size, access, true);
+    device.reservations().add(region);
+    return region;
+  }
+
+  private Region register(long size, Access access, boolean shared) throws VerbsException {
     checkOpen();
     if (size <= 0) {
       throw new IllegalArgumentException("a region has at least 1 byte, not " + size);
     }
-    long offset = device.heap().allocate(size);
+    long offset = shared ? device.heap().reserve(size) : device.heap().allocate(size);
     try {
-      Region region = new Region(this, offset, size, access);
+      Region region =
+          shared
+              ? new ReservedRegion(this, offset, size, access)
+              : new Region(this, offset, size, access, HeapLayout.MAY_RECEIVE);
       regions.add(region);
       return region;
     } catch (VerbsException e) {
       device.heap().free(offset, size);
       throw e;
     }
+  }
+
+  /** Gives a peer driver a bit among the {@link Holders}, or 0 if live peers have them all. */
+  int assignBit(long peer) {
+    if (!peers.contains(peer)) {
+      if (peers.size() < Holders.PEERS) {
+        peers.add(peer);
+      } else {
+        peers.stream()
+            .filter(this::isGone)
+            .findFirst()
+            .ifPresent(gone -> peers.set(peers.indexOf(gone), peer));
+      }
+    }
+    return bitOf(peer);
+  }
+
+  private boolean isGone(long peer) {
+    return device.wires().to(peer).isEmpty()
+        && queuePairs.stream().noneMatch(queuePair -> queuePair.remoteDriver() == peer);
+  }
+
+  int bitOf(long peer) {
+    int index = peers.indexOf(peer);
+    return index < 0 ? 0 : 1 << index;
   }
 
   @Override

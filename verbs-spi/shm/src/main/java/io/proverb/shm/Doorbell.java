@@ -12,6 +12,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ final class Doorbell {
     this.button = button;
   }
 
-  static Doorbell open(MeetingPlace place) throws VerbsException {
+  static Doorbell open(MeetingPlace place, SelectorProvider channels) throws VerbsException {
     List<Path> candidates = new ArrayList<>();
     place.directory().ifPresent(candidates::add);
     Stream.of(System.getProperty("java.io.tmpdir"), "/dev/shm", "/tmp")
@@ -60,7 +61,7 @@ final class Doorbell {
       int listener = fits ? UnixSocket.listen(UnixSocket.STREAM, file.toString()) : -1;
       if (listener >= 0) {
         try {
-          return join(listener, file);
+          return join(listener, file, channels);
         } catch (IOException e) {
           throw new VerbsException(
               Reason.NO_RESOURCES,
@@ -82,8 +83,9 @@ final class Doorbell {
             + "; point java.io.tmpdir at a writable one");
   }
 
-  private static Doorbell join(int listener, Path file) throws IOException {
-    SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
+  private static Doorbell join(int listener, Path file, SelectorProvider channels)
+      throws IOException {
+    SocketChannel channel = channels.openSocketChannel(StandardProtocolFamily.UNIX);
     int button = -1;
     try {
       channel.configureBlocking(false);

@@ -14,8 +14,8 @@ abstract sealed class Grant permits Region, Window {
   private final long entry;
   private boolean closed;
 
-  Grant(Domain domain, long offset, long length, Access access, boolean window)
-      throws VerbsException {
+  Grant(Domain domain, long offset, long length, Access access, int use) throws VerbsException {
+    boolean window = use == HeapLayout.MAY_INVALIDATE;
     this.domain = domain;
     this.offset = offset;
     this.length = length;
@@ -27,7 +27,7 @@ abstract sealed class Grant permits Region, Window {
     int rights =
         (access.allowsRead() ? HeapLayout.MAY_READ : 0)
             | (access.allowsWrite() ? HeapLayout.MAY_WRITE : 0)
-            | (window ? HeapLayout.MAY_INVALIDATE : HeapLayout.MAY_RECEIVE);
+            | (window ? use : use | HeapLayout.MAY_RECEIVE);
     Raw.putLong(entry + HeapLayout.KEY_DOMAIN, domain.id());
     Raw.putLong(entry + HeapLayout.KEY_OFFSET, offset);
     Raw.putLong(entry + HeapLayout.KEY_LENGTH, length);
@@ -67,10 +67,13 @@ abstract sealed class Grant permits Region, Window {
     return wasOpen;
   }
 
-  /** Revokes the key, deals with any peer that is still using it, and frees its slot. */
+  /** Revokes the key, and deals with any peer that is still using it. */
   final void withdraw() {
     revoke();
     domain.evict(key);
+  }
+
+  final void freeKey() {
     domain.device().keys().free(HeapLayout.keySlot(key));
   }
 }

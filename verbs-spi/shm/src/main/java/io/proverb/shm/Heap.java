@@ -5,16 +5,15 @@ import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.SequencedSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,28 +21,24 @@ import java.util.regex.Pattern;
  * All the registered memory of one driver, in one sparse file that each peer maps once. So a region
  * costs no descriptor, mapping or message, and a peer can use it as soon as it knows the key.
  *
- * <p>A closed region's pages go back to the system at once. Its addresses are used again only when
- * no segment refers to them and no peer is in the middle of a copy there.
+ * <p>A closed region's pages go back to the system at once. Its addresses are used again when no
+ * peer is in the middle of a copy there, and either no segment refers to them or no others are
+ * left.
  */
 final class Heap implements Resource {
   private static final Pattern AVAILABLE = Pattern.compile("MemAvailable: *(\\d+) kB");
   private static final long LARGE_BYTES = 64L << 20;
 
   private final SharedFile file;
-  private final MemorySegment mapping;
+  private final Reservations reservations;
   private final Extents free = new Extents();
-  private final Set<Retired> retired = new HashSet<>();
+  private final SequencedSet<Retired> retired = new LinkedHashSet<>();
   private final List<Retired> occupied = new ArrayList<>();
   private final ReferenceQueue<MemorySegment.Scope> unreferenced = new ReferenceQueue<>();
-  private long highWater;
 
-  @SuppressWarnings("restricted")
-  Heap() throws VerbsException {
-    SharedFile created = createFile();
-    file = created;
-    mapping =
-        MemorySegment.ofAddress(created.address())
-            .reinterpret(Arena.ofAuto(), _ -> created.unmapFrom(0));
+  Heap(Reservations reservations) throws VerbsException {
+    this.reservations = reservations;
+    file = createFile();
     free.give(HeapLayout.DATA, file.size() - HeapLayout.DATA);
     try {
       file.reserve(0, SharedFile.PAGE);
@@ -79,20 +74,25 @@ final class Heap implements Resource {
     if (size > file.size() || (size >= LARGE_BYTES && size > availableMemory())) {
       throw shortage(size, Math.min(file.size(), availableMemory()), "is all that is available");
     }
-    long length = SharedFile.wholePages(size);
-    long offset = takeAddresses(length);
+    long offset = reserve(size);
+    try {
+      file.reserve(offset, SharedFile.wholePages(size));
+    } catch (VerbsException e) {
+      free(offset, size);
+      throw e;
+    }
+    return offset;
+  }
+
+  /** The offset of a range that has no pages. */
+  long reserve(long size) throws VerbsException {
+    long offset = size > file.size() ? Extents.NONE : takeAddresses(SharedFile.wholePages(size));
     if (offset == Extents.NONE) {
       throw shortage(
           size, file.size(), "of addresses is all that a driver has, and too few are free");
     }
     // A stale segment or a late peer may have written here since the pages were returned.
-    file.discard(offset, length);
-    try {
-      file.reserve(offset, length);
-    } catch (VerbsException e) {
-      free(offset, size);
-      throw e;
-    }
+    file.discard(offset, SharedFile.wholePages(size));
     return offset;
   }
 
@@ -119,10 +119,12 @@ final class Heap implements Resource {
     }
     occupied.removeIf(this::reclaim);
     long offset = free.take(length);
-    if (offset == Extents.NONE && !retired.isEmpty()) {
-      // As for direct buffers: only a collection can show that the old segments are gone.
-      System.gc();
-      retired.stream().filter(range -> range.refersTo(null)).toList().forEach(this::onUnreferenced);
+    if (offset == Extents.NONE) {
+      reservations.sweep(Integer.MAX_VALUE);
+    }
+    // No collection has shown that their segments are gone, so those closed longest ago go first.
+    while (offset == Extents.NONE && !retired.isEmpty()) {
+      onUnreferenced(retired.getFirst());
       offset = free.take(length);
     }
     return offset;
@@ -149,15 +151,6 @@ final class Heap implements Resource {
     free.give(offset, length);
   }
 
-  /** A segment for an allocated range. The range stays mapped while the segment is reachable. */
-  @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
-  MemorySegment expose(long offset, long size) {
-    highWater = Math.max(highWater, offset + SharedFile.wholePages(size));
-    MemorySegment whole = mapping;
-    return MemorySegment.ofAddress(address() + offset)
-        .reinterpret(size, Arena.ofAuto(), _ -> Reference.reachabilityFence(whole));
-  }
-
   /** Frees the pages of an exposed range now, and its addresses when that is safe. */
   void retire(MemorySegment memory, List<Occupant> occupants) {
     Retired range = new Retired(memory, memory.address() - address(), occupants, unreferenced);
@@ -167,9 +160,8 @@ final class Heap implements Resource {
 
   @Override
   public void close() {
-    file.discard(0, file.size());
-    file.closeDescriptor();
-    file.unmapFrom(highWater);
+    file.discard(0, reservations.sweep(Integer.MAX_VALUE) ? HeapLayout.HOLDERS : file.size());
+    file.close();
   }
 
   private static final class Retired extends WeakReference<MemorySegment.Scope> {

@@ -27,6 +27,9 @@ final class HeapLayout {
   static final long QP_RECEIVE_PIECES = 44;
   static final long QP_SHORTEST_RECEIVE = 48;
 
+  /** The bit that stands for the peer among a region's {@link Holders}, or 0 if none was free. */
+  static final long QP_HOLDER_BIT = 52;
+
   // This line changes with every receive, and a peer reads it only when its count has run out.
   static final long QP_POSTED = 128;
   static final long QP_RECEIVE_WANTED = 136;
@@ -57,7 +60,12 @@ final class HeapLayout {
   static final int MAY_RECEIVE = 4;
   static final int MAY_INVALIDATE = 8;
 
-  static final long DATA = KEYS + (long) KEY_SLOTS * KEY_BYTES;
+  static final int MAY_MAP = 16;
+
+  /** The {@link Holders} of each key that has {@link #MAY_MAP}. */
+  static final long HOLDERS = KEYS + (long) KEY_SLOTS * KEY_BYTES;
+
+  static final long DATA = HOLDERS + (long) KEY_SLOTS * Long.BYTES;
 
   /** Bounds of a heap's size, which costs address space and nothing else. */
   static final long MIN_BYTES = 64L << 20;
@@ -85,6 +93,10 @@ final class HeapLayout {
 
   static long key(int key) {
     return KEYS + (long) keySlot(key) * KEY_BYTES;
+  }
+
+  static long holders(int key) {
+    return HOLDERS + (long) keySlot(key) * Long.BYTES;
   }
 
   static boolean isWindow(int key) {

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Registered memory: a range of the heap. */
-final class Region extends Grant implements MemoryRegion {
+sealed class Region extends Grant implements MemoryRegion permits ReservedRegion {
   private static final Logger LOG = LoggerFactory.getLogger(Region.class);
 
   private final MemorySegment memory;
@@ -21,9 +21,9 @@ final class Region extends Grant implements MemoryRegion {
   private final List<Occupant> occupants = new ArrayList<>();
   private boolean unshared;
 
-  Region(Domain domain, long offset, long size, Access access) throws VerbsException {
-    super(domain, offset, size, access, false);
-    memory = domain.device().heap().expose(offset, size);
+  Region(Domain domain, long offset, long size, Access access, int use) throws VerbsException {
+    super(domain, offset, size, access, use);
+    memory = domain.device().heap().file().expose(offset, size);
   }
 
   @Override
@@ -56,7 +56,7 @@ final class Region extends Grant implements MemoryRegion {
    */
   void abandonTo(Occupant occupant) {
     occupants.add(occupant);
-    if (isClosed() || unshared) {
+    if (isClosed() || unshared || isMapped()) {
       return;
     }
     unshared = true;
@@ -79,6 +79,17 @@ final class Region extends Grant implements MemoryRegion {
     List.copyOf(windows).forEach(Window::close);
     withdraw();
     domain.forget(this);
+    release();
+  }
+
+  /** Whether a peer may store here whatever becomes of the key. */
+  boolean isMapped() {
+    return false;
+  }
+
+  /** Frees the key and the memory of a closed region. */
+  void release() {
+    freeKey();
     Heap heap = domain.device().heap();
     try {
       if (unshared) {

@@ -3,6 +3,8 @@ package io.proverb.shm;
 import io.proverb.verbs.Opcode;
 import io.proverb.verbs.ScatterList;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.VerbsException;
+import io.proverb.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
@@ -15,6 +17,7 @@ final class Responder {
   private static final int CHUNK_BYTES = 256 << 10;
 
   private final LaneWriter writer;
+  private final SharedFile file;
   private final long heap;
   private final long heapBytes;
   private final long record;
@@ -32,6 +35,7 @@ final class Responder {
 
   Responder(LaneWriter writer, SharedFile heap, int number, int source) {
     this.writer = writer;
+    file = heap;
     this.heap = heap.address();
     this.heapBytes = heap.size();
     this.number = number;
@@ -160,6 +164,43 @@ final class Responder {
       return Outcome.DONE;
     }
     return isGone() ? Outcome.GONE : Outcome.SHORT_RECEIVE;
+  }
+
+  /** The bit that the peer has given this driver among the holders of its regions. */
+  int holderBit() {
+    int bit = Raw.getInt(record + HeapLayout.QP_HOLDER_BIT);
+    return Integer.bitCount(bit) == 1 && bit > 0 ? bit : 0;
+  }
+
+  /** Makes this driver a holder of the shared region in which a range lies. */
+  Holders join(long offset, int key, long length, int bit) throws VerbsException {
+    long grant = grant(key, HeapLayout.MAY_MAP);
+    if (grant != 0) {
+      if (bit == 0) {
+        throw new VerbsException(
+            Reason.NO_RESOURCES,
+            "at most " + Holders.PEERS + " drivers can map the memory of one protection domain");
+      }
+      long entry = heap + HeapLayout.key(key);
+      long start = Raw.getLong(entry + HeapLayout.KEY_OFFSET);
+      long size = Raw.getLong(entry + HeapLayout.KEY_LENGTH);
+      Holders holders = new Holders(file, key, start, size);
+      if (offset % Long.BYTES == 0
+          && start >= HeapLayout.DATA
+          && Raw.within(start, size, heapBytes)
+          && Raw.within(offset - start, length, size)
+          && holds(entry, grant)
+          && holders.join(bit)) {
+        return holders;
+      }
+    }
+    if (isGone()) {
+      throw new VerbsException(Reason.DISCONNECTED, "cannot map memory: the peer disconnected");
+    }
+    throw new VerbsException(
+        Reason.PEER_VIOLATION,
+        "the peer has no shared region of %d bytes at %#x under key %#x"
+            .formatted(length, offset, key));
   }
 
   private boolean invalidate(int key) {

@@ -162,6 +162,10 @@ final class SendQueue {
     return outcome;
   }
 
+  int psn() {
+    return psn;
+  }
+
   private boolean keepsWaiting(Outcome outcome) {
     if (!outcome.mayPass()) {
       return false;

@@ -3,12 +3,16 @@ package io.proverb.shm;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
 
 /** A memfd of fixed size, mapped whole. It has no name in any file system, and cannot shrink. */
 final class SharedFile implements AutoCloseable {
   static final int PAGE = Syscall.pageSize();
 
   private static final int MFD_CLOEXEC_ALLOW_SEALING = 3;
+  private static final int F_DUPFD_CLOEXEC = 1030;
   private static final int F_ADD_SEALS = 1033;
   private static final int F_GET_SEALS = 1034;
   private static final int SEAL_SEAL_SHRINK_GROW = 7;
@@ -17,6 +21,7 @@ final class SharedFile implements AutoCloseable {
   private static final int MAP_SHARED = 1;
   private static final int MAP_PRIVATE = 2;
   private static final int MAP_FIXED = 0x10;
+  private static final int MAP_ANONYMOUS_NORESERVE = 0x4020;
   private static final int MADV_DONTDUMP = 16;
   private static final int SEEK_END = 2;
 
@@ -24,6 +29,9 @@ final class SharedFile implements AutoCloseable {
   private final long size;
   private int descriptor;
   private long mapped;
+  private long exposedEnd;
+  private @Nullable MemorySegment exposed;
+  private int users = 1;
 
   private SharedFile(int descriptor, long size) throws VerbsException {
     this.address =
@@ -53,7 +61,7 @@ final class SharedFile implements AutoCloseable {
     }
   }
 
-  /** Maps a peer's file, if it is sealed and of a fitting size. The caller keeps the descriptor. */
+  /** Maps a peer's file, if it is sealed and of a fitting size. The descriptor is copied. */
   static SharedFile attach(int descriptor, long minSize, long maxSize) throws VerbsException {
     long seals = Syscall.FCNTL.call(descriptor, F_GET_SEALS);
     long size = Syscall.LSEEK.call(descriptor, 0, SEEK_END);
@@ -65,9 +73,15 @@ final class SharedFile implements AutoCloseable {
           Reason.PEER_VIOLATION,
           "the peer's shared memory has " + size + " bytes, not " + minSize + " to " + maxSize);
     }
-    SharedFile file = new SharedFile(descriptor, size);
-    file.descriptor = -1;
-    return file;
+    int copy =
+        (int)
+            Syscall.FCNTL.require("take the peer's shared memory", descriptor, F_DUPFD_CLOEXEC, 0);
+    try {
+      return new SharedFile(copy, size);
+    } catch (VerbsException e) {
+      Syscall.close(copy);
+      throw e;
+    }
   }
 
   static long wholePages(long bytes) {
@@ -129,17 +143,52 @@ final class SharedFile implements AutoCloseable {
     descriptor = -1;
   }
 
-  /** Unmaps everything from {@code offset} on. */
-  synchronized void unmapFrom(long offset) {
+  /** A segment for a range, whose addresses stay mapped while the segment is reachable. */
+  @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
+  MemorySegment expose(long offset, long length) {
+    exposedEnd = Math.max(exposedEnd, wholePages(offset + length));
+    MemorySegment whole = wholeMapping();
+    return MemorySegment.ofAddress(address + offset)
+        .reinterpret(length, Arena.ofAuto(), _ -> Reference.reachabilityFence(whole));
+  }
+
+  @SuppressWarnings("restricted")
+  private MemorySegment wholeMapping() {
+    if (exposed == null) {
+      exposed = MemorySegment.ofAddress(address).reinterpret(Arena.ofAuto(), _ -> unmapFrom(0));
+    }
+    return exposed;
+  }
+
+  /** Adds a user, who must {@link #close} it too. */
+  void retain() {
+    users++;
+  }
+
+  private synchronized void unmapFrom(long offset) {
     if (offset < mapped) {
       Syscall.MUNMAP.call(address + offset, mapped - offset);
       mapped = offset;
     }
   }
 
+  /** The last user lets go of the file. Stale segments are left with private zeros. */
   @Override
   public void close() {
+    if (--users != 0) {
+      return;
+    }
     closeDescriptor();
-    unmapFrom(0);
+    unmapFrom(exposedEnd);
+    if (exposed != null) {
+      Syscall.MMAP.call(
+          address,
+          exposedEnd,
+          PROT_READ_WRITE,
+          MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS_NORESERVE,
+          -1,
+          0);
+      exposed = null;
+    }
   }
 }

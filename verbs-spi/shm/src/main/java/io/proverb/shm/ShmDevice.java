@@ -53,12 +53,14 @@ final class ShmDevice implements Device {
   private final SlotTable<Grant> keys;
   private final Wires wires;
   private final Stalls stalls;
+  private final Reservations reservations = new Reservations();
+  private final PeerMappings mappings = new PeerMappings();
   private final GidEntry address;
   private long domains;
 
   ShmDevice(Context context) throws VerbsException {
     this.context = context;
-    heap = new Heap();
+    heap = new Heap(reservations);
     queuePairs = SlotTable.ofQueuePairs(heap);
     keys = SlotTable.ofKeys(heap);
     stalls = new Stalls(context.reactor());
@@ -66,6 +68,7 @@ final class ShmDevice implements Device {
     context.own(heap);
     context.own(wires);
     context.own(stalls);
+    context.own(mappings);
     long mac = LOCALLY_ADMINISTERED_MAC | context.id() >>> 24;
     address = new GidEntry(1, 0, new Gid(GID_PREFIX, context.id()), GidEntry.Type.OTHER, mac, MTU);
   }
@@ -84,6 +87,14 @@ final class ShmDevice implements Device {
 
   Wires wires() {
     return wires;
+  }
+
+  Reservations reservations() {
+    return reservations;
+  }
+
+  PeerMappings mappings() {
+    return mappings;
   }
 
   Stalls stalls() {

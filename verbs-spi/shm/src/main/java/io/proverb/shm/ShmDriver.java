@@ -124,11 +124,11 @@ final class ShmDriver implements Driver {
   }
 
   /** The address that TCP would come from. Connecting a datagram socket sends nothing. */
-  private static InetAddress sourceFor(InetAddress host) {
+  private InetAddress sourceFor(InetAddress host) {
     if (AddressBook.isLocal(host)) {
       return host;
     }
-    try (DatagramChannel probe = DatagramChannel.open()) {
+    try (DatagramChannel probe = context.reactor().selectorProvider().openDatagramChannel()) {
       probe.configureBlocking(false);
       probe.connect(new InetSocketAddress(host, 9));
       return ((InetSocketAddress) probe.getLocalAddress()).getAddress();

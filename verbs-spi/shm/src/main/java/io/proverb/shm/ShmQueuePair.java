@@ -8,8 +8,10 @@ import io.proverb.verbs.QueuePair;
 import io.proverb.verbs.QueuePairListener;
 import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.SharedMemory;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -96,6 +98,10 @@ final class ShmQueuePair implements QueuePair {
     return receives;
   }
 
+  long remoteDriver() {
+    return remoteDriver;
+  }
+
   int remoteNumber() {
     return remoteNumber;
   }
@@ -139,6 +145,7 @@ final class ShmQueuePair implements QueuePair {
     state = State.CONNECTED;
     Raw.putLong(record + HeapLayout.QP_REMOTE_DRIVER, driver);
     Raw.putInt(record + HeapLayout.QP_REMOTE_PSN, remotePsn);
+    Raw.putInt(record + HeapLayout.QP_HOLDER_BIT, domain.assignBit(driver));
     Raw.release(record + HeapLayout.QP_STATE, HeapLayout.state(number, remote));
   }
 
@@ -196,6 +203,24 @@ final class ShmQueuePair implements QueuePair {
       throw misuse();
     }
     receives.post(first);
+  }
+
+  @Override
+  public SharedMemory map(long address, int remoteKey, long length) throws VerbsException {
+    List.copyOf(device.wires().to(remoteDriver)).forEach(Wire::takeAnswer);
+    for (Wire candidate : device.wires().to(remoteDriver)) {
+      SharedFile heap = candidate.peerHeap();
+      if (state == State.CONNECTED && heap != null) {
+        Responder peer = new Responder(candidate.writer(), heap, remoteNumber, number);
+        if (peer.attach(device.context().id(), sends.psn()) == Outcome.DONE) {
+          int bit = peer.holderBit();
+          Holders holders = peer.join(address, remoteKey, length, bit);
+          return device.mappings().add(candidate, remoteKey, holders, bit, address, length);
+        }
+      }
+    }
+    throw new VerbsException(
+        Reason.DISCONNECTED, "cannot map memory: the queue pairs are not both connected");
   }
 
   private IllegalStateException misuse() {

@@ -75,6 +75,9 @@ final class SlotTable<T> {
     if (offset % SharedFile.PAGE == 0) {
       file.reserve(offset, SharedFile.PAGE);
     }
+    if (start == HeapLayout.KEYS && (long) count * Long.BYTES % SharedFile.PAGE == 0) {
+      file.reserve(HeapLayout.HOLDERS + (long) count * Long.BYTES, SharedFile.PAGE);
+    }
     if (count == uses.length) {
       uses = Arrays.copyOf(uses, 2 * count);
       occupants = Arrays.copyOf(occupants, 2 * count);

@@ -29,6 +29,7 @@ enum Syscall {
   FCNTL(72, 25),
   FLOCK(73, 32),
   FTRUNCATE(77, 46),
+  FUTEX(202, 98),
   GETEUID(107, 175),
   GETSOCKOPT(55, 209),
   LISTEN(50, 201),

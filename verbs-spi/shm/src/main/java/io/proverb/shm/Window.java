@@ -9,7 +9,7 @@ final class Window extends Grant implements MemoryWindow {
   private final Region region;
 
   Window(Region region, long offset, long length, Access access) throws VerbsException {
-    super(region.domain, region.offset + offset, length, access, true);
+    super(region.domain, region.offset + offset, length, access, HeapLayout.MAY_INVALIDATE);
     this.region = region;
   }
 
@@ -27,6 +27,7 @@ final class Window extends Grant implements MemoryWindow {
   public void close() {
     if (beginClose()) {
       withdraw();
+      freeKey();
       region.forget(this);
     }
   }

@@ -40,7 +40,8 @@ final class Wire implements ControlLine.Handler {
     reader = new LaneReader(file.address() + (caller ? 0 : Lane.BYTES));
     writer = new LaneWriter(file.address() + (caller ? Lane.BYTES : 0));
     try {
-      doorbell = Doorbell.open(device.context().place());
+      doorbell =
+          Doorbell.open(device.context().place(), device.context().reactor().selectorProvider());
     } catch (VerbsException e) {
       file.close();
       throw e;
@@ -69,6 +70,7 @@ final class Wire implements ControlLine.Handler {
       throw ControlLine.unexpected(message);
     }
     SharedFile file = SharedFile.attach(descriptors[2], FILE_BYTES, FILE_BYTES);
+    file.closeDescriptor();
     Wire wire = new Wire(device, hello.driver(), file, line, false);
     try {
       wire.attach(hello, descriptors);
@@ -120,6 +122,9 @@ final class Wire implements ControlLine.Handler {
       List.copyOf(users).forEach(queuePair -> queuePair.end(cause));
       device.wires().remove(this);
       close();
+      if (peerGone && device.wires().to(peer).isEmpty()) {
+        device.reservations().onPeerGone(peer);
+      }
     }
   }
 
@@ -141,6 +146,17 @@ final class Wire implements ControlLine.Handler {
   /** The peer's heap, once the wire is up. */
   @Nullable SharedFile peerHeap() {
     return peerHeap;
+  }
+
+  /** Takes the peer's answer now, if it has come. Its first sends may have overtaken it. */
+  void takeAnswer() {
+    if (peerHeap == null) {
+      line.read();
+    }
+  }
+
+  boolean isPeerGone() {
+    return peerGone;
   }
 
   LaneReader reader() {
@@ -250,6 +266,9 @@ final class Wire implements ControlLine.Handler {
   }
 
   void close() {
+    if (closed) {
+      return;
+    }
     closed = true;
     broken = true;
     line.close();

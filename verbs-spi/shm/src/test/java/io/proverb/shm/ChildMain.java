@@ -6,10 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Acceptor;
+import io.proverb.verbs.Access;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.Route;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.SharedMemory;
+import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.testkit.TestReactor;
 import java.io.IOException;
@@ -42,6 +45,7 @@ final class ChildMain {
                   1 << 16));
       case "write" -> write(accept(Settings.DEFAULTS, COPY_BYTES));
       case "send" -> send(accept(Settings.DEFAULTS, COPY_BYTES));
+      case "share" -> share(accept(Settings.DEFAULTS, 64));
       case "exhaust" -> exhaustDescriptors();
       case "stranger" -> callAsAnotherUser(arguments[1], arguments[2], Path.of(arguments[3]));
       default -> throw new IllegalArgumentException(arguments[0]);
@@ -73,6 +77,25 @@ final class ChildMain {
     long address = endpoint.memory().get(JAVA_LONG, 0);
     int key = endpoint.memory().get(JAVA_INT, 8);
     repeat(endpoint, new SendRequest().write(0, address, key));
+  }
+
+  /** Maps the region that it is sent, offers one of its own, and answers a word with a word. */
+  private static void share(Endpoint endpoint) throws VerbsException {
+    endpoint.next();
+    SharedMemory theirs =
+        endpoint.queuePair.map(
+            endpoint.memory().get(JAVA_LONG, 0), endpoint.memory().get(JAVA_INT, 8), 4096);
+    SharedRegion own = endpoint.domain.reserve(4096, Access.LOCAL);
+    own.commit(0, 4096);
+    own.memory().setString(0, "last words");
+    endpoint.memory().set(JAVA_LONG, 0, own.address());
+    endpoint.memory().set(JAVA_INT, 8, own.remoteKey());
+    endpoint.send(0, 0, 12);
+    while (theirs.memory().get(JAVA_INT, 0) == 0) {
+      theirs.await(0, 0, LIFETIME.toNanos());
+    }
+    System.out.println("woken");
+    REACTOR.runUntil("the end", LIFETIME, () -> endpoint.ended != null);
   }
 
   private static void send(Endpoint endpoint) {

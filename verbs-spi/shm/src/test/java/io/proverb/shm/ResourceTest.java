@@ -18,6 +18,7 @@ import io.proverb.verbs.QueueCapacity;
 import io.proverb.verbs.QueuePairConfig;
 import io.proverb.verbs.QueuePairListener;
 import io.proverb.verbs.Route;
+import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 import java.io.File;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -95,9 +97,13 @@ class ResourceTest extends TwoHosts {
     region.close();
     assertEquals(blocks, blocks(file));
 
+    List<MemorySegment> stale = new ArrayList<>();
     for (long total = 0; total < 2 * HeapLayout.MAX_BYTES; total += 1L << 30) {
-      heap.retire(heap.expose(heap.takeAddresses(1L << 30), 1L << 30), List.of());
+      try (SharedRegion next = sender.domain.reserve(1L << 30, Access.LOCAL)) {
+        stale.add(next.memory());
+      }
     }
+    assertEquals(128, stale.size());
     assertEquals(1 << 20, sender.domain.allocate(1 << 20, Access.LOCAL).memory().byteSize());
   }
 
@@ -135,7 +141,7 @@ class ResourceTest extends TwoHosts {
         .count();
   }
 
-  private static long blocks(Path link) throws IOException {
+  static long blocks(Path link) throws IOException {
     String path = link.toString().replace("self", Long.toString(ProcessHandle.current().pid()));
     return Long.parseLong(
         new ProcessBuilder("stat", "-L", "-c", "%b", path).start().inputReader().readLine());
