@@ -14,9 +14,10 @@ interface Carrier extends Closeable {
 
   static Carrier of(Peer peer) {
     return switch (peer) {
-      case SMC_R -> new ProverbCarrier("smc-r", "shm");
-      case SMBDIRECT -> new ProverbCarrier("smbdirect", "shm");
-      case IWARP -> new ProverbCarrier("smbdirect", "iwarp");
+      case SMC_R -> new ProverbCarrier("smc-r", "shm", "");
+      case SMC_R_WR -> new ProverbCarrier("smc-r", "shm", "&shared-cursors=false");
+      case SMBDIRECT -> new ProverbCarrier("smbdirect", "shm", "");
+      case IWARP -> new ProverbCarrier("smbdirect", "iwarp", "");
       case AERON -> new AeronCarrier();
       case TCP, TCP_SPIN, UNIX -> new SocketCarrier(peer);
       case UCX, COPY -> throw new IllegalArgumentException(peer + " makes no links");

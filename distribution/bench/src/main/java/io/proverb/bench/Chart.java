@@ -15,14 +15,24 @@ final class Chart {
   private static final int MARGIN = 56;
   private static final Map<Peer, String> COLOURS =
       Map.of(
-          Peer.SMC_R, "#0072b2",
-          Peer.SMBDIRECT, "#d55e00",
-          Peer.IWARP, "#e69f00",
-          Peer.AERON, "#009e73",
-          Peer.UCX, "#cc79a7",
-          Peer.TCP, "#333333",
-          Peer.TCP_SPIN, "#999999",
-          Peer.UNIX, "#56b4e9");
+          Peer.SMC_R,
+          "#0072b2",
+          Peer.SMC_R_WR,
+          "#6a3d9a",
+          Peer.SMBDIRECT,
+          "#d55e00",
+          Peer.IWARP,
+          "#e69f00",
+          Peer.AERON,
+          "#009e73",
+          Peer.UCX,
+          "#cc79a7",
+          Peer.TCP,
+          "#333333",
+          Peer.TCP_SPIN,
+          "#999999",
+          Peer.UNIX,
+          "#56b4e9");
 
   /** Places a range of values on a stretch of the image. */
   private record Axis(double low, double high, double from, double to) {

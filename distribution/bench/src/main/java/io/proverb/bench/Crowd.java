@@ -84,6 +84,23 @@ final class Crowd {
     return sample;
   }
 
+  /** The first connection, which loads the classes, is not counted. */
+  Sample memory(Trial trial) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect(trial.subject().size());
+    try (Link first = role.open()) {
+      role.exchange(first, buffer);
+      long heldBefore = Meter.heldBytes();
+      role.exchange(first, buffer);
+      while (links.size() < trial.subject().connections()) {
+        links.add(role.open());
+        exchange(links.getLast(), buffer, trial.operations());
+      }
+      double held = (double) (Meter.heldBytes() - heldBefore) / links.size();
+      role.exchange(first, buffer);
+      return Sample.ofTime(Sample.NONE).holding(held);
+    }
+  }
+
   private List<Future<?>> start(Trial trial, Part part) throws IOException {
     while (links.size() < trial.subject().connections()) {
       links.add(role.open());

@@ -43,7 +43,7 @@ final class Drills {
                   roundTrips(link, buffer, (int) Math.min(left, RUN));
                 }
               });
-      return sample.withPercentiles(percentile(50), percentile(99), percentile(99.9));
+      return sample.withPercentiles(times);
     }
   }
 
@@ -59,8 +59,18 @@ final class Drills {
     }
   }
 
-  private double percentile(double percent) {
-    return (double) times.getValueAtPercentile(percent);
+  /** Nothing has run before, and nothing but the round trips runs while the clock does. */
+  static Sample cold(Role role, Trial trial, long openNs) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect(trial.subject().size());
+    long beforeNs = System.nanoTime();
+    try (Link link = role.open()) {
+      long startNs = System.nanoTime();
+      for (long i = 0; i < trial.operations(); i++) {
+        role.exchange(link, buffer);
+      }
+      return Sample.ofTime((double) (System.nanoTime() - startNs) / trial.operations())
+          .afterSetup((double) openNs, (double) (startNs - beforeNs));
+    }
   }
 
   /** The clock stops when the receiver has confirmed the last byte. */

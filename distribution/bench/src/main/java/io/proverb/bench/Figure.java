@@ -21,7 +21,12 @@ record Figure(
     @Nullable Double p999Us,
     @Nullable Double cpuUs,
     @Nullable Double allocatedBytes,
-    @Nullable Double heldBytesPerConnection) {
+    @Nullable Double heldBytesPerConnection,
+    @Nullable Integer pauseUs,
+    @Nullable Integer shards,
+    @Nullable Double bulkGbPerSecond,
+    @Nullable Double openMs,
+    @Nullable Double connectMs) {
 
   private record Scale(String unit, ToDoubleFunction<Sample> value) {}
 
@@ -42,17 +47,26 @@ record Figure(
         taken(results.median(subject, Sample::p999Ns) / 1e3),
         taken(results.median(subject, Sample::cpuNs) / 1e3),
         taken(results.median(subject, Sample::allocatedBytes)),
-        taken(results.median(subject, Sample::heldBytes)));
+        taken(results.median(subject, Sample::heldBytes)),
+        subject.pauseUs() == 0 ? null : subject.pauseUs(),
+        subject.shards() == 0 ? null : subject.shards(),
+        taken(results.median(subject, Sample::bulkRate)),
+        taken(results.median(subject, Sample::openNs) / 1e6),
+        taken(results.median(subject, Sample::connectNs) / 1e6));
   }
 
   private static Scale scaleOf(Case subject) {
     return switch (subject.workload()) {
-      case ROUND_TRIP, CONNECT -> new Scale("us", sample -> sample.costNs() / 1e3);
+      case ROUND_TRIP, CONNECT, PACED, BESIDE_BULK, BURST ->
+          new Scale("us", sample -> sample.costNs() / 1e3);
       case STREAM, RDMA_READ, RDMA_WRITE ->
           subject.size() <= Case.SMALL
               ? new Scale("M/s", sample -> 1e3 / sample.ns())
               : new Scale("GB/s", sample -> subject.size() / sample.ns());
-      case THREADS, VIRTUAL_THREADS, ONE_CORE -> new Scale("k/s", sample -> 1e6 / sample.ns());
+      case THREADS, VIRTUAL_THREADS, ONE_CORE, EVENT_LOOP ->
+          new Scale("k/s", sample -> 1e6 / sample.ns());
+      case COLD -> new Scale("ms", sample -> sample.ns() * Case.COLD_REQUESTS / 1e6);
+      case MEMORY -> new Scale("KiB/end", sample -> sample.heldBytes() / 2 / 1024);
       case IDLE -> new Scale("% core", sample -> 100 * sample.cpuNs() / sample.ns());
     };
   }

@@ -55,6 +55,22 @@ public final class Main implements Callable<Integer> {
   private List<Integer> sizes;
 
   @Option(
+      names = "--connections",
+      paramLabel = "N",
+      description = "In place of each workload's own numbers, where it has more than one.")
+  private @Nullable Integer connections;
+
+  @Option(names = "--targets", description = "Only the cases that some target needs.")
+  private boolean targetsOnly;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      defaultValue = "6",
+      description = "When a case's warm-up is cut short.")
+  private int warmUpSeconds;
+
+  @Option(
       names = "--rounds",
       paramLabel = "N",
       defaultValue = "5",
@@ -99,13 +115,17 @@ public final class Main implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     List<Case> cases = cases();
-    if (cases.isEmpty() || rounds < 1 || millis < 1) {
+    if (cases.isEmpty() || rounds < 1 || millis < 1 || (connections != null && connections < 1)) {
       throw new ParameterException(
-          spec.commandLine(), "nothing to run: check --workloads, --peers, --rounds and --millis");
+          spec.commandLine(),
+          "nothing to run: check --workloads, --peers, --connections, --rounds and --millis");
     }
     try (Tournament tournament =
         new Tournament(
-            Duration.ofMillis(millis), pin, Objects.requireNonNullElse(jvmOptions, List.of()))) {
+            Duration.ofMillis(millis),
+            Duration.ofSeconds(warmUpSeconds),
+            pin,
+            Objects.requireNonNullElse(jvmOptions, List.of()))) {
       Results results = tournament.play(cases, rounds, this::say);
       spec.commandLine().getOut().print(Report.table(results));
       spec.commandLine().getOut().flush();
@@ -127,12 +147,15 @@ public final class Main implements Callable<Integer> {
     if (!Ucx.isInstalled() && chosen.remove(Peer.UCX)) {
       say("leaving out UCX: ucx_perftest is not installed (Debian: ucx-utils)");
     }
-    return Stream.of(Workload.values())
-        .filter(workload -> workloads == null || workloads.contains(workload))
-        .flatMap(workload -> Case.of(workload, sizes).stream())
-        .filter(subject -> chosen.contains(subject.peer()))
-        .distinct()
-        .toList();
+    List<Case> cases =
+        Stream.of(Workload.values())
+            .filter(workload -> workloads == null || workloads.contains(workload))
+            .flatMap(workload -> Case.of(workload, sizes).stream())
+            .filter(subject -> chosen.contains(subject.peer()))
+            .map(subject -> connections == null ? subject : subject.withConnections(connections))
+            .distinct()
+            .toList();
+    return targetsOnly ? Goal.needed(cases) : cases;
   }
 
   private void say(String line) {

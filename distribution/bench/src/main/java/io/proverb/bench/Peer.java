@@ -6,6 +6,8 @@ import java.util.Locale;
 enum Peer {
   /** SMC-R on shm. */
   SMC_R,
+  /** The same with work requests in place of shared cursors, as on an adapter. */
+  SMC_R_WR,
   /** SMB Direct on shm. */
   SMBDIRECT,
   /** SMB Direct on iWARP over loopback. */
@@ -20,7 +22,7 @@ enum Peer {
   COPY;
 
   boolean isProverb() {
-    return this == SMC_R || this == SMBDIRECT || this == IWARP;
+    return this == SMC_R || this == SMC_R_WR || this == SMBDIRECT || this == IWARP;
   }
 
   @Override

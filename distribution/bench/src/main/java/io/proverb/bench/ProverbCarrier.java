@@ -2,6 +2,7 @@ package io.proverb.bench;
 
 import io.proverb.ByteStream;
 import io.proverb.Connection;
+import io.proverb.EventLoop;
 import io.proverb.Listener;
 import io.proverb.MessageConnection;
 import io.proverb.Proverb;
@@ -17,15 +18,17 @@ final class ProverbCarrier implements Carrier {
   private final Proverb proverb = Proverb.open();
   private final String scheme;
   private final String provider;
+  private final String settings;
   private @Nullable Listener<Connection> listener;
 
-  ProverbCarrier(String scheme, String provider) {
+  ProverbCarrier(String scheme, String provider, String settings) {
+    this.settings = settings;
     this.scheme = scheme;
     this.provider = provider;
   }
 
   private String uri(int port) {
-    return scheme + "://127.0.0.1:" + port + "?provider=" + provider;
+    return scheme + "://127.0.0.1:" + port + "?provider=" + provider + settings;
   }
 
   @Override
@@ -55,29 +58,51 @@ final class ProverbCarrier implements Carrier {
     };
   }
 
+  EventLoop newEventLoop() {
+    return proverb.newEventLoop();
+  }
+
   @Override
   public void close() {
     proverb.close();
   }
 
-  private record StreamLink(ByteStream stream) implements Link {
+  /** A link that an event loop can serve. */
+  interface LoopLink extends Link {
+    Connection connection();
+
+    /** As {@link #receive}, but returns 0 in place of waiting. */
+    int tryReceive(ByteBuffer target) throws IOException;
+  }
+
+  private record StreamLink(ByteStream connection) implements LoopLink {
+    @Override
+    public int tryReceive(ByteBuffer target) throws IOException {
+      return connection.tryRead(target);
+    }
+
     @Override
     public void send(ByteBuffer source) throws IOException {
-      stream.write(source);
+      connection.write(source);
     }
 
     @Override
     public int receive(ByteBuffer target) throws IOException {
-      return stream.read(target);
+      return connection.read(target);
     }
 
     @Override
     public void close() {
-      stream.close();
+      connection.close();
     }
   }
 
-  record MessageLink(MessageConnection connection) implements Link {
+  record MessageLink(MessageConnection connection) implements LoopLink {
+    @Override
+    public int tryReceive(ByteBuffer target) throws IOException {
+      return connection.tryReceive(target);
+    }
+
     @Override
     public void send(ByteBuffer source) throws IOException {
       connection.send(source);

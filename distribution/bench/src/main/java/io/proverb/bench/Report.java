@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The results as text and as JSON. */
 final class Report {
-  private static final String ROW = "%-22s %-10s %13s %17s %9s %9s %9s %8s%s\n";
+  private static final String ROW = "%-25s %-10s %13s %17s %9s %9s %9s %8s%s\n";
 
   private Report() {}
 
@@ -31,7 +31,6 @@ final class Report {
     String previous = "";
     for (Case subject : results.cases()) {
       Figure figure = Figure.of(results, subject);
-      Double held = figure.heldBytesPerConnection();
       Double allocated = figure.allocatedBytes();
       out.append(
           ROW.formatted(
@@ -43,15 +42,13 @@ final class Report {
               number(figure.p999Us()),
               number(figure.cpuUs()),
               allocated == null ? "-" : String.format(Locale.ROOT, "%.1f", allocated),
-              held == null
-                  ? ""
-                  : "  holds " + number(held / 1024) + " KiB for each, both ends together"));
+              remark(figure)));
       previous = subject.title();
     }
     out.append('\n');
     for (Target target : Target.judge(results)) {
       out.append(
-          "%-7s %-33s %-16s %7s  (%s %s)\n"
+          "%-7s %-35s %-20s %7s  (%s %s)\n"
               .formatted(
                   target.met() ? "met" : "MISSED",
                   target.subject(),
@@ -61,6 +58,20 @@ final class Report {
                   number(target.bound())));
     }
     return out.toString();
+  }
+
+  private static String remark(Figure figure) {
+    Double held = figure.heldBytesPerConnection();
+    if (held != null) {
+      return "  holds " + number(held / 1024) + " KiB for each, both ends together";
+    }
+    if (figure.bulkGbPerSecond() != null) {
+      return "  beside " + number(figure.bulkGbPerSecond()) + " GB/s";
+    }
+    return figure.openMs() == null
+        ? ""
+        : "  after %s ms to open and %s ms to connect"
+            .formatted(number(figure.openMs()), number(figure.connectMs()));
   }
 
   static String json(Results results) {

@@ -30,13 +30,14 @@ final class Results {
     return median(of(subject).stream().mapToDouble(value));
   }
 
-  /** The median of the rounds' own ratios of one case's time to another's, or NaN. */
-  double timeRatio(Case subject, Case other) {
+  /** The median of the rounds' own ratios of one case's value to another's, or NaN. */
+  double ratio(Case subject, Case other, ToDoubleFunction<Sample> value) {
     List<Sample> ours = of(subject);
     List<Sample> theirs = of(other);
     return median(
         IntStream.range(0, Math.min(ours.size(), theirs.size()))
-            .mapToDouble(i -> ours.get(i).costNs() / theirs.get(i).costNs()));
+            .mapToDouble(
+                i -> value.applyAsDouble(ours.get(i)) / value.applyAsDouble(theirs.get(i))));
   }
 
   private static double median(DoubleStream values) {

@@ -3,6 +3,7 @@ package io.proverb.bench;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,20 +28,34 @@ final class Tournament implements Closeable {
   private static final long WARM_REQUESTS = 300;
 
   /** Enough that a trial of many connections does not mostly time threads that start and end. */
-  private static final long FEWEST_REQUESTS = 100;
+  private static final long FEWEST_REQUESTS = 50;
 
   private static final long IDLE_MS = 2000;
 
-  private record Entrant(Peer peer, Affinity affinity) {}
+  /** On each connection whose memory is measured. */
+  private static final long MEMORY_REQUESTS = 8;
+
+  /** The pause while a paced case warms up: short, yet long enough for the peer to fall asleep. */
+  private static final int WARM_PAUSE_US = 100;
+
+  private static final long WARM_PACED = 8000;
+  private static final long FEWEST_PACED = 40;
+
+  /** Enough for a 99th percentile. */
+  private static final long FEWEST_BESIDE_BULK = 400;
+
+  private record Entrant(Peer peer, Affinity affinity, int shards) {}
 
   private final Map<Entrant, Contestant> contestants = new HashMap<>();
   private final Map<Case, Long> operations = new HashMap<>();
   private final Set<Case> begun = new HashSet<>();
   private final Duration trialTime;
+  private final Duration warmUpTime;
   private final boolean pin;
   private final List<String> jvmOptions;
 
-  Tournament(Duration trialTime, boolean pin, List<String> jvmOptions) {
+  Tournament(Duration trialTime, Duration warmUpTime, boolean pin, List<String> jvmOptions) {
+    this.warmUpTime = warmUpTime;
     this.pin = pin;
     this.trialTime = trialTime;
     this.jvmOptions = jvmOptions;
@@ -56,7 +71,7 @@ final class Tournament implements Closeable {
     for (int round = 1; round <= rounds; round++) {
       progress.accept("round " + round + " of " + rounds);
       for (Case subject : cases) {
-        if (round == rounds || subject.workload() != Workload.IDLE) {
+        if (round == rounds || !subject.workload().runsOnce()) {
           results.add(subject, run(subject));
         }
       }
@@ -66,13 +81,22 @@ final class Tournament implements Closeable {
 
   /** Runs a case until its trials have the wanted length. */
   private void warmUp(Case subject) throws IOException, InterruptedException {
-    if (subject.workload() == Workload.IDLE) {
-      operations.put(subject, IDLE_MS);
+    if (subject.workload().runsOnce() || subject.workload().startsAfresh()) {
+      return;
+    }
+    long deadline = System.nanoTime() + warmUpTime.toNanos();
+    if (subject.pauseUs() > 0) {
+      if (begun.add(new Case(subject.workload(), 0, 0, subject.peer()))) {
+        for (int i = 0; i < 4 && System.nanoTime() - deadline < 0; i++) {
+          run(new Trial(subject.withPause(WARM_PAUSE_US), WARM_PACED / 4));
+        }
+      }
       return;
     }
     operations.put(subject, FIRST_OPERATIONS * subject.connections());
     boolean first =
-        begun.add(new Case(subject.workload(), 0, 0, subject.peer())) && subject.peer() != Peer.UCX;
+        begun.add(new Case(subject.workload(), 0, 0, subject.peer(), 0, subject.shards()))
+            && subject.peer() != Peer.UCX;
     long owed =
         switch (subject.workload()) {
           case CONNECT -> WARM_CONNECTS;
@@ -84,6 +108,9 @@ final class Tournament implements Closeable {
       run(subject);
       owed -= before;
       settled += operationsOf(subject) < 2 * before ? 1 : 0;
+      if (settled > 0 && System.nanoTime() - deadline > 0) {
+        return;
+      }
     }
   }
 
@@ -92,13 +119,45 @@ final class Tournament implements Closeable {
   }
 
   private Sample run(Case subject) throws IOException, InterruptedException {
-    long count = operationsOf(subject);
-    Sample sample;
+    return switch (subject.workload()) {
+      case IDLE -> run(new Trial(subject, IDLE_MS));
+      case COLD -> run(new Trial(subject, Case.COLD_REQUESTS));
+      case MEMORY -> run(new Trial(subject, MEMORY_REQUESTS));
+      case PACED, BURST -> runPaced(subject, FEWEST_PACED);
+      case BESIDE_BULK -> runPaced(subject, FEWEST_BESIDE_BULK);
+      default -> runTimed(subject);
+    };
+  }
+
+  private Sample runPaced(Case subject, long fewest) throws IOException, InterruptedException {
+    return run(
+        new Trial(subject, Math.max(fewest, trialTime.toNanos() / 1000 / subject.pauseUs())));
+  }
+
+  private Sample run(Trial trial) throws IOException, InterruptedException {
+    Case subject = trial.subject();
+    Entrant entrant = new Entrant(subject.peer(), affinityFor(subject), subject.shards());
     try {
-      sample = contestant(subject).run(new Trial(subject, count));
+      if (subject.workload().startsAfresh()) {
+        try (Contestant fresh = start(entrant)) {
+          return fresh.run(trial);
+        }
+      }
+      Contestant contestant = contestants.get(entrant);
+      if (contestant == null) {
+        contestant = start(entrant);
+        contestants.put(entrant, contestant);
+      }
+      return contestant.run(trial);
     } catch (IOException e) {
       throw new IOException(subject.title() + " on " + subject.peer() + ": " + e.getMessage(), e);
     }
+  }
+
+  /** Runs a trial, and sizes the next so that it has the wanted length. */
+  private Sample runTimed(Case subject) throws IOException, InterruptedException {
+    long count = operationsOf(subject);
+    Sample sample = run(new Trial(subject, count));
     long least =
         subject.connections() == 1 ? FIRST_OPERATIONS : FEWEST_REQUESTS * subject.connections();
     long most = Math.max(MAX_GROWTH * count, least);
@@ -114,19 +173,16 @@ final class Tournament implements Closeable {
     return pin && subject.connections() == 1 ? Affinity.APART : Affinity.FREE;
   }
 
-  private Contestant contestant(Case subject) throws IOException, InterruptedException {
-    Entrant entrant = new Entrant(subject.peer(), affinityFor(subject));
-    Contestant contestant = contestants.get(entrant);
-    if (contestant == null) {
-      contestant =
-          switch (entrant.peer) {
-            case UCX -> new Ucx(entrant.affinity);
-            case COPY -> new MemoryCopy();
-            default -> new WorkerPair(entrant.peer, entrant.affinity, jvmOptions);
-          };
-      contestants.put(entrant, contestant);
+  private Contestant start(Entrant entrant) throws IOException, InterruptedException {
+    List<String> options = new ArrayList<>(jvmOptions);
+    if (entrant.shards > 0) {
+      options.add("-Dproverb.dispatchers=" + entrant.shards);
     }
-    return contestant;
+    return switch (entrant.peer) {
+      case UCX -> new Ucx(entrant.affinity);
+      case COPY -> new MemoryCopy();
+      default -> new WorkerPair(entrant.peer, entrant.affinity, options);
+    };
   }
 
   @Override

@@ -21,6 +21,7 @@ final class WorkerPair implements Contestant {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
+    command.add("-Xmx1g");
     if (peer == Peer.AERON) {
       command.add("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
       command.add("--add-opens=java.base/java.util.zip=ALL-UNNAMED");
@@ -35,6 +36,7 @@ final class WorkerPair implements Contestant {
     try {
       command.add(start(affinity.launcher(false), command));
       start(affinity.launcher(true), command);
+      awaitCompilers();
     } catch (IOException e) {
       close();
       throw e;
@@ -60,10 +62,14 @@ final class WorkerPair implements Contestant {
     }
     Sample client = Worker.JSON.fromJson(answer(workers.getLast()), Sample.class);
     Sample server = Worker.JSON.fromJson(answer(workers.getFirst()), Sample.class);
+    awaitCompilers();
+    return client.plus(server);
+  }
+
+  private void awaitCompilers() throws IOException, InterruptedException {
     for (Process worker : workers) {
       Compilers.awaitIdle(worker);
     }
-    return client.plus(server);
   }
 
   private static String answer(Process worker) throws IOException, InterruptedException {

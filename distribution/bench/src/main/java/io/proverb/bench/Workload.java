@@ -19,7 +19,29 @@ enum Workload {
   /** Connecting, one byte each way, and closing. */
   CONNECT,
   /** Connections that do nothing, with a thread blocked on each. An operation is a millisecond. */
-  IDLE;
+  IDLE,
+  /** Round trips with a pause before each. */
+  PACED,
+  /** The same, while a second connection streams as fast as it can. */
+  BESIDE_BULK,
+  /** Many small writes and then a pause. The time is from the last write to its arrival. */
+  BURST,
+  /** Round trips on connections that one event loop serves at each end. */
+  EVENT_LOOP,
+  /** The first round trips of two new JVMs. */
+  COLD,
+  /** What connections hold once they have carried small requests, in two new JVMs. */
+  MEMORY;
+
+  /** Whether each trial has processes of its own. */
+  boolean startsAfresh() {
+    return this == COLD || this == MEMORY;
+  }
+
+  /** Whether one trial says all that there is to say. */
+  boolean runsOnce() {
+    return this == IDLE || this == MEMORY;
+  }
 
   @Override
   public String toString() {

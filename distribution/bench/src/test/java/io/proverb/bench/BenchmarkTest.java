@@ -81,7 +81,7 @@ class BenchmarkTest {
     }
 
     assertEquals(
-        List.of(new Target("smc-r connect", "time / tcp", 2, true, 3, true)),
+        List.of(new Target("smc-r connect", "time / tcp", 2, true, 2, true)),
         Target.judge(results));
   }
 
@@ -94,8 +94,17 @@ class BenchmarkTest {
 
     results.add(ours.on(Peer.UCX), Sample.ofTime(100));
     assertEquals(
-        List.of(new Target("smbdirect stream 64B", "rate / ucx", 0.5, false, 1, false)),
+        List.of(new Target("smbdirect stream 64B", "rate / ucx", 0.5, false, 0.6, false)),
         Target.judge(results));
+  }
+
+  @Test
+  void shouldKeepForTheTargetsBothSidesOfEachAndNothingElse() {
+    assertEquals(
+        List.of("aeron", "smc-r", "smbdirect", "iwarp", "tcp-spin"),
+        Goal.needed(Case.of(Workload.ROUND_TRIP, List.of(Case.SMALL, Case.BULK))).stream()
+            .map(subject -> subject.peer().toString())
+            .toList());
   }
 
   @Test
