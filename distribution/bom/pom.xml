@@ -58,6 +58,11 @@
       </dependency>
       <dependency>
         <groupId>io.proverb</groupId>
+        <artifactId>proverb-linux</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.proverb</groupId>
         <artifactId>proverb-shm</artifactId>
         <version>${project.version}</version>
       </dependency>

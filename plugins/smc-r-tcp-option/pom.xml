@@ -17,5 +17,10 @@
       <artifactId>proverb-api</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-linux</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

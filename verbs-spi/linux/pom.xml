@@ -9,6 +9,19 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>proverb-linux</artifactId>
-  <packaging>pom</packaging>
   <description>The one binding for native calls</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-verbs-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-verbs-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -45,6 +45,7 @@
         <include>io.proverb:proverb-container</include>
         <include>io.proverb:proverb-services</include>
         <include>io.proverb:proverb-smbdirect-gateway</include>
+        <include>io.proverb:proverb-linux</include>
         <include>io.proverb:proverb-shm</include>
         <include>io.proverb:proverb-iwarp</include>
         <include>io.proverb:proverb-ibverbs</include>

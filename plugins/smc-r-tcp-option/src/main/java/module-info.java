@@ -1,6 +1,7 @@
 /** The SMC TCP option, by which SMC-R finds peers on other hosts. */
 module io.proverb.smcr.option {
   requires io.proverb;
+  requires io.proverb.linux;
   requires jdk.net;
   requires org.slf4j;
   requires static org.jspecify;

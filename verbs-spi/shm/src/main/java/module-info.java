@@ -1,6 +1,7 @@
 /** Verbs between processes on one host, over shared memory. */
 module io.proverb.shm {
   requires io.proverb.verbs;
+  requires io.proverb.linux;
   requires org.slf4j;
   requires static org.osgi.service.component.annotations;
 

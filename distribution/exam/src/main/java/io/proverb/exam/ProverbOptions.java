@@ -51,6 +51,7 @@ public final class ProverbOptions {
             "io.proverb.verbs-api",
             "io.proverb.api",
             "io.proverb.core",
+            "io.proverb.linux",
             "io.proverb.shm",
             "io.proverb.iwarp",
             "io.proverb.osgi"));

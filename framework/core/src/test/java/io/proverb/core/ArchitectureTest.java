@@ -31,6 +31,9 @@ class ArchitectureTest {
   private static Set<String> allowedFor(String module) {
     return switch (module) {
       case "verbs-spi/api" -> Set.of();
+      case "verbs-spi/shm", "verbs-spi/ibverbs", "verbs-spi/disni" ->
+          Set.of("proverb-verbs-api", "proverb-linux");
+      case "plugins/smc-r-tcp-option" -> Set.of("proverb-api", "proverb-linux");
       case "framework/api" -> Set.of("proverb-verbs-api");
       case "framework/osgi" -> Set.of("proverb-api", "proverb-verbs-api", "proverb-core");
       case "framework/netty" -> Set.of("proverb-api", "proverb-sockets");
@@ -65,7 +68,12 @@ class ArchitectureTest {
   @Test
   void shouldMakeNativeCallsOnlyWhereTheDesignAllows() throws Exception {
     Set<String> allowed =
-        Set.of("verbs-spi/shm", "verbs-spi/ibverbs", "verbs-spi/disni", "plugins/smc-r-tcp-option");
+        Set.of(
+            "verbs-spi/linux",
+            "verbs-spi/shm",
+            "verbs-spi/ibverbs",
+            "verbs-spi/disni",
+            "plugins/smc-r-tcp-option");
     for (String module : libraries()) {
       assertNoMatch(
           module,

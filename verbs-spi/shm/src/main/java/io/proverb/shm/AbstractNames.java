@@ -1,5 +1,6 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Errno;
 import io.proverb.verbs.Rendezvous;
 import io.proverb.verbs.VerbsException;
 import java.nio.file.Path;

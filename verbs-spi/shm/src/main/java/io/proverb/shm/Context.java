@@ -1,5 +1,6 @@
 package io.proverb.shm;
 
+import io.proverb.linux.DescriptorWatcher;
 import io.proverb.verbs.Reactor;
 import io.proverb.verbs.VerbsException;
 import java.util.LinkedHashSet;
@@ -7,7 +8,7 @@ import java.util.LinkedHashSet;
 /** What all parts of one driver share: its reactor, its identity and the list of what is open. */
 final class Context {
   private final Reactor reactor;
-  private final SocketWatcher watcher;
+  private final DescriptorWatcher watcher;
   private final MeetingPlace place;
   private final long id;
   private final LinkedHashSet<Resource> open = new LinkedHashSet<>();
@@ -17,7 +18,7 @@ final class Context {
     this.reactor = reactor;
     this.place = place;
     this.id = id;
-    watcher = SocketWatcher.acquire();
+    watcher = new DescriptorWatcher(reactor);
   }
 
   Reactor reactor() {
@@ -33,8 +34,8 @@ final class Context {
     return id;
   }
 
-  SocketWatcher.Watch watch(int socket, Runnable onReadable) throws VerbsException {
-    return watcher.watch(socket, reactor, onReadable);
+  DescriptorWatcher.Watch watch(int socket, Runnable onReadable) throws VerbsException {
+    return watcher.watch(socket, onReadable);
   }
 
   /** Runs a task in the reactor, unless the driver is closed by then. */
@@ -71,6 +72,6 @@ final class Context {
     while (!open.isEmpty()) {
       open.removeLast().close();
     }
-    watcher.release();
+    watcher.close();
   }
 }

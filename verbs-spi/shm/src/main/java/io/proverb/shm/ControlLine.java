@@ -1,5 +1,8 @@
 package io.proverb.shm;
 
+import io.proverb.linux.DescriptorWatcher;
+import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.util.Objects;
@@ -26,7 +29,7 @@ final class ControlLine implements Resource {
   private final Context context;
   private int socket;
   private @Nullable Handler handler;
-  private SocketWatcher.@Nullable Watch watch;
+  private DescriptorWatcher.@Nullable Watch watch;
 
   /** Takes over a socket. Messages wait in it until there is a handler. */
   ControlLine(Context context, int socket) {
@@ -69,18 +72,12 @@ final class ControlLine implements Resource {
 
   /** Delivers what has come. Only for the reactor's own tasks, as it runs callbacks. */
   void read() {
-    try {
-      for (int i = 0; i < BATCH && socket >= 0; i++) {
-        UnixSocket.Packet packet = UnixSocket.receive(socket);
-        if (packet == null) {
-          break;
-        }
-        deliver(packet, Objects.requireNonNull(handler));
+    for (int i = 0; i < BATCH && socket >= 0; i++) {
+      UnixSocket.Packet packet = UnixSocket.receive(socket);
+      if (packet == null) {
+        break;
       }
-    } finally {
-      if (watch != null) {
-        watch.resume();
-      }
+      deliver(packet, Objects.requireNonNull(handler));
     }
   }
 

@@ -1,5 +1,8 @@
 package io.proverb.shm;
 
+import io.proverb.linux.DescriptorWatcher;
+import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
@@ -27,7 +30,7 @@ final class ControlListener implements Resource {
 
   private final Context context;
   private final MeetingPlace.Claim claim;
-  private final SocketWatcher.Watch watch;
+  private final DescriptorWatcher.Watch watch;
   private final Timer pause;
   private final Set<Silent> silent = new HashSet<>();
   private final Consumer<ControlLine> onCall;
@@ -81,23 +84,19 @@ final class ControlListener implements Resource {
 
   private void accept() {
     int socket = 0;
-    try {
-      for (int i = 0; i < BATCH && !closed && socket >= 0; i++) {
-        socket = UnixSocket.accept(claim.socket());
-        if (socket >= 0 && MeetingPlace.isOwnUser(socket)) {
-          onCall.accept(new ControlLine(context, socket));
-        } else if (socket >= 0) {
-          LOG.debug("refused a call from user {}", UnixSocket.peer(socket).uid());
-          Syscall.close(socket);
-        }
+    for (int i = 0; i < BATCH && !closed && socket >= 0; i++) {
+      socket = UnixSocket.accept(claim.socket());
+      if (socket >= 0 && MeetingPlace.isOwnUser(socket)) {
+        onCall.accept(new ControlLine(context, socket));
+      } else if (socket >= 0) {
+        LOG.debug("refused a call from user {}", UnixSocket.peer(socket).uid());
+        Syscall.close(socket);
       }
-    } finally {
-      if (socket >= 0 || socket == -Errno.EAGAIN) {
-        watch.resume();
-      } else {
-        LOG.debug("{}", Errno.failure("accept a local call", socket).getMessage());
-        pause.schedule(PAUSE_NS);
-      }
+    }
+    if (socket < 0 && socket != -Errno.EAGAIN) {
+      LOG.debug("{}", Errno.failure("accept a local call", socket).getMessage());
+      watch.pause();
+      pause.schedule(PAUSE_NS);
     }
   }
 

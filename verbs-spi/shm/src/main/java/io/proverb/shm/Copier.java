@@ -3,6 +3,7 @@ package io.proverb.shm;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.proverb.linux.Native;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -21,7 +22,7 @@ final class Copier {
   private static final MethodHandle MEMMOVE =
       Linker.nativeLinker()
           .downcallHandle(
-              Linker.nativeLinker().defaultLookup().findOrThrow("memmove"),
+              Native.function("memmove"),
               FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS),
               Linker.Option.critical(false));
 
@@ -58,7 +59,7 @@ final class Copier {
     try {
       MEMMOVE.invokeExact(to, from, length, keptAlive);
     } catch (Throwable e) {
-      throw Syscall.unchecked(e);
+      throw Native.unchecked(e);
     }
   }
 }

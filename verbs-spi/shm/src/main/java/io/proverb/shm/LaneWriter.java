@@ -1,5 +1,6 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Syscall;
 import java.lang.invoke.VarHandle;
 
 /** The writing end of a {@link Lane}. */
@@ -104,7 +105,7 @@ final class LaneWriter {
   /** Wakes the reader's reactor, whether or not anyone polls there. */
   void ring() {
     if (button >= 0) {
-      Doorbell.press(button);
+      Doorbell.ring(button);
     }
   }
 

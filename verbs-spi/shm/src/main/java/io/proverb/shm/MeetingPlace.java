@@ -1,5 +1,7 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Rendezvous;
 import io.proverb.verbs.VerbsException;

@@ -1,5 +1,6 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Syscall;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -12,6 +13,7 @@ final class Membarrier {
   private static final int REGISTER_GLOBAL_EXPEDITED = 4;
 
   private static volatile boolean registered;
+  private static boolean registering;
 
   private Membarrier() {}
 
@@ -24,6 +26,18 @@ final class Membarrier {
   /** Makes this process subject to others' barriers. Takes some milliseconds the first time. */
   static void register() {
     registered = Syscall.MEMBARRIER.call(REGISTER_GLOBAL_EXPEDITED) == 0;
+  }
+
+  /** Registers once, on a thread that then ends, so that the first connection need not wait. */
+  static synchronized void registerSoon() {
+    if (!registering) {
+      registering = true;
+      Thread.ofPlatform()
+          .name("proverb-shm-membarrier")
+          .daemon()
+          .inheritInheritableThreadLocals(false)
+          .start(Membarrier::register);
+    }
   }
 
   static boolean isRegistered() {

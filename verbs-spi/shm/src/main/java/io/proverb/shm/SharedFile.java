@@ -1,5 +1,6 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.lang.foreign.Arena;

@@ -2,6 +2,7 @@ package io.proverb.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

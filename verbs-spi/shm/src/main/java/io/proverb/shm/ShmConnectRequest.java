@@ -1,5 +1,6 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.ConnectParameters;
 import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.Driver;

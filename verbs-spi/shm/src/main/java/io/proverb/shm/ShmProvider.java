@@ -1,12 +1,14 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Native;
+import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Driver;
 import io.proverb.verbs.Reactor;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import io.proverb.verbs.VerbsProvider;
-import java.util.Set;
+import java.lang.foreign.Linker;
 import org.osgi.service.component.annotations.Component;
 
 /** Verbs between processes of one user on one Linux host, over shared memory. */
@@ -26,22 +28,18 @@ public final class ShmProvider implements VerbsProvider {
   }
 
   @Override
+  @SuppressWarnings("restricted")
   public Driver open(Reactor reactor, Settings settings) throws VerbsException {
-    String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
-    if (!Set.of("Linux on amd64", "Linux on aarch64").contains(system)) {
+    String system = System.getProperty("os.name");
+    String architecture = System.getProperty("os.arch");
+    if (!Syscall.isKnown(system, architecture)) {
       throw new VerbsException(
           Reason.UNAVAILABLE,
-          "shm needs Linux on amd64 or aarch64, not " + system + "; use another provider");
+          "shm needs Linux on amd64 or aarch64, not %s on %s; use another provider"
+              .formatted(system, architecture));
     }
-    try {
-      Syscall.GETEUID.call();
-    } catch (ExceptionInInitializerError | NoClassDefFoundError e) {
-      throw new VerbsException(
-          Reason.UNAVAILABLE,
-          "shm cannot call the C library; start Java with --enable-native-access=io.proverb.shm"
-              + " (ALL-UNNAMED on the class path)",
-          e);
-    }
+    Native.link("io.proverb.shm", Linker.nativeLinker()::downcallHandle);
+    Membarrier.registerSoon();
     return new ShmDriver(reactor, settings);
   }
 }

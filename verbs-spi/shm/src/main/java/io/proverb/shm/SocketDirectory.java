@@ -1,5 +1,7 @@
 package io.proverb.shm;
 
+import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.io.IOException;

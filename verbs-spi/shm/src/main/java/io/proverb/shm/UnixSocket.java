@@ -5,6 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -55,6 +57,16 @@ final class UnixSocket {
   static int open(int type) throws VerbsException {
     int flags = Syscall.O_CLOEXEC | Syscall.O_NONBLOCK;
     return (int) Syscall.SOCKET.require("open a Unix socket", AF_UNIX, type | flags, 0);
+  }
+
+  /** Two stream sockets that are connected to each other. */
+  static int[] pair() throws VerbsException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment ends = arena.allocate(JAVA_INT, 2);
+      int type = STREAM | Syscall.O_CLOEXEC | Syscall.O_NONBLOCK;
+      Syscall.SOCKETPAIR.require("open a Unix socket", AF_UNIX, type, 0, ends.address());
+      return ends.toArray(JAVA_INT);
+    }
   }
 
   /** Returns a listening socket that only this user may call, or errno negated. */

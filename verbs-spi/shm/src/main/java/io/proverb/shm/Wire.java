@@ -40,8 +40,7 @@ final class Wire implements ControlLine.Handler {
     reader = new LaneReader(file.address() + (caller ? 0 : Lane.BYTES));
     writer = new LaneWriter(file.address() + (caller ? Lane.BYTES : 0));
     try {
-      doorbell =
-          Doorbell.open(device.context().place(), device.context().reactor().selectorProvider());
+      doorbell = new Doorbell(device.context().reactor());
     } catch (VerbsException e) {
       file.close();
       throw e;
@@ -58,7 +57,7 @@ final class Wire implements ControlLine.Handler {
       wire.close();
       throw e;
     }
-    wire.greet(device.heap().file().descriptor(), wire.doorbell.button(), wire.file.descriptor());
+    wire.greet(device.heap().file().descriptor(), wire.doorbell.peerEnd(), wire.file.descriptor());
     wire.file.closeDescriptor();
     return wire;
   }
@@ -79,7 +78,7 @@ final class Wire implements ControlLine.Handler {
       wire.close();
       throw e;
     }
-    wire.greet(device.heap().file().descriptor(), wire.doorbell.button());
+    wire.greet(device.heap().file().descriptor(), wire.doorbell.peerEnd());
     line.close();
     return wire;
   }
@@ -87,11 +86,11 @@ final class Wire implements ControlLine.Handler {
   private void greet(int... descriptors) {
     line.send(
         new ControlMessage.Hello(device.context().id(), Membarrier.isAvailable()), descriptors);
-    doorbell.releaseButton();
+    doorbell.releasePeerEnd();
   }
 
   private void attach(ControlMessage.Hello hello, int[] descriptors) throws VerbsException {
-    doorbell.watch(device.context().reactor(), this::onRung, this::onPeerGone);
+    doorbell.watch(this::onRung, this::onPeerGone);
     peerHeap = SharedFile.attach(descriptors[0], HeapLayout.MIN_BYTES, HeapLayout.MAX_BYTES);
     writer.attach(descriptors[1], hello.issuesBarriers());
     descriptors[1] = -1;

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.MemoryWindow;

@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
+import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.Access;

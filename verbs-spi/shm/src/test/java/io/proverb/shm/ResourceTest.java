@@ -118,19 +118,6 @@ class ResourceTest extends TwoHosts {
     }
   }
 
-  @Test
-  void shouldStopItsThreadWithTheLastDriver() {
-    left.close();
-    assertTrue(hasControlThread());
-    right.close();
-    reactor.runUntil("the thread to end", () -> !hasControlThread());
-  }
-
-  private static boolean hasControlThread() {
-    return Thread.getAllStackTraces().keySet().stream()
-        .anyMatch(thread -> thread.getName().equals("proverb-shm-control"));
-  }
-
   private static int descriptors() {
     return new File("/proc/self/fd").list().length;
   }

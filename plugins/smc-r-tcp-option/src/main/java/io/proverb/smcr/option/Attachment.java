@@ -1,5 +1,6 @@
 package io.proverb.smcr.option;
 
+import io.proverb.linux.Descriptors;
 import java.io.IOException;
 import java.nio.channels.NetworkChannel;
 import java.nio.file.Path;
@@ -18,6 +19,11 @@ final class Attachment {
   private static @Nullable String failure;
 
   private final int marks;
+
+  /** Opens a channel. */
+  interface Opener<C extends NetworkChannel> {
+    C open() throws IOException;
+  }
 
   private Attachment(int marks) {
     this.marks = marks;
@@ -45,6 +51,7 @@ final class Attachment {
   }
 
   private static Attachment attach(Path cgroup) throws IOException {
+    Kernel.link();
     try (var marks = Bpf.createSocketStorage();
         var listeners = Bpf.createArray(OptionProgram.PORTS);
         var program = Bpf.load(OptionProgram.assemble(marks.number(), listeners.number()));
@@ -57,7 +64,7 @@ final class Attachment {
   }
 
   /** Opens a socket that the program acts on. The mark ends with the socket. */
-  <C extends NetworkChannel> C open(Descriptors.Opener<C> opener) throws IOException {
+  <C extends NetworkChannel> C open(Opener<C> opener) throws IOException {
     int likely = Descriptors.next();
     C channel = opener.open();
     try {

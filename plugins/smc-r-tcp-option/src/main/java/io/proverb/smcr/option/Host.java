@@ -1,5 +1,6 @@
 package io.proverb.smcr.option;
 
+import io.proverb.linux.Syscall;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -48,8 +49,7 @@ record Host(
   }
 
   private Optional<String> unfit() {
-    if (!"Linux".equals(properties.apply("os.name"))
-        || Kernel.bpfCallNumber(properties.apply("os.arch")).isEmpty()) {
+    if (!Syscall.isKnown(properties.apply("os.name"), properties.apply("os.arch"))) {
       return Optional.of("needs Linux on x86-64 or AArch64; use discovery=assume on both ends");
     }
     try {

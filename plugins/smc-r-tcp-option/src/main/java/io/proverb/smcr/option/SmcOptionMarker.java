@@ -7,6 +7,7 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.Optional;
 import jdk.net.ExtendedSocketOptions;
 import org.osgi.service.component.annotations.Component;
@@ -29,17 +30,27 @@ public final class SmcOptionMarker implements TcpMarker {
 
   @Override
   public SocketChannel openClient(StandardProtocolFamily family) throws IOException {
-    return open(() -> SocketChannel.open(family));
+    return openClient(family, SelectorProvider.provider());
+  }
+
+  @Override
+  public SocketChannel openClient(StandardProtocolFamily family, SelectorProvider channels)
+      throws IOException {
+    return open(() -> channels.openSocketChannel(family));
   }
 
   @Override
   public ServerSocketChannel openServer() throws IOException {
-    return open(ServerSocketChannel::open);
+    return openServer(SelectorProvider.provider());
+  }
+
+  @Override
+  public ServerSocketChannel openServer(SelectorProvider channels) throws IOException {
+    return open(channels::openServerSocketChannel);
   }
 
   /** Without the program the socket is an ordinary one, and so both ends settle on plain TCP. */
-  private static <C extends NetworkChannel> C open(Descriptors.Opener<C> opener)
-      throws IOException {
+  private static <C extends NetworkChannel> C open(Attachment.Opener<C> opener) throws IOException {
     Optional<Attachment> attachment = Attachment.get();
     return attachment.isPresent() ? attachment.get().open(opener) : opener.open();
   }
@@ -52,7 +63,7 @@ public final class SmcOptionMarker implements TcpMarker {
         StandardSocketOptions.TCP_NODELAY, connected.getOption(StandardSocketOptions.TCP_NODELAY));
     int verdict = connected.getOption(ExtendedSocketOptions.TCP_KEEPCOUNT);
     if (verdict == OptionProgram.AGREED || verdict == OptionProgram.NOT_AGREED) {
-      try (SocketChannel fresh = SocketChannel.open()) {
+      try (SocketChannel fresh = connected.provider().openSocketChannel()) {
         connected.setOption(
             ExtendedSocketOptions.TCP_KEEPCOUNT,
             fresh.getOption(ExtendedSocketOptions.TCP_KEEPCOUNT));

@@ -1,6 +1,10 @@
-package io.proverb.smcr.option;
+package io.proverb.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.channels.NetworkChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,26 +18,24 @@ import jdk.net.ExtendedSocketOptions;
  * one random value after another, and its descriptor is the one that shows them all. Other threads'
  * descriptors are only read, so they may come and go meanwhile.
  */
-final class Descriptors {
+public final class Descriptors {
   private static final int MAX_KEEPIDLE = 32767;
   private static final int ROUNDS = 4;
 
-  /** Opens a channel. */
-  interface Opener<C extends NetworkChannel> {
-    C open() throws IOException;
-  }
+  private static final int IPPROTO_TCP = 6;
+  private static final int TCP_KEEPIDLE = 4;
 
   private Descriptors() {}
 
   /** The descriptor that the kernel will hand out next, unless another thread gets in between. */
-  static int next() throws IOException {
-    try (var probe = Kernel.open(Path.of("/"))) {
-      return probe.number();
-    }
+  public static int next() throws IOException {
+    int probe = (int) Syscall.EVENTFD2.require("open a descriptor", 0, Syscall.O_CLOEXEC);
+    Syscall.close(probe);
+    return probe;
   }
 
   /** The descriptor of a TCP channel that no other thread uses yet. */
-  static int find(NetworkChannel channel, int likely) throws IOException {
+  public static int find(NetworkChannel channel, int likely) throws IOException {
     int usual = channel.getOption(ExtendedSocketOptions.TCP_KEEPIDLE);
     int[] found = narrow(channel, new int[] {likely});
     if (found.length == 0) {
@@ -56,8 +58,19 @@ final class Descriptors {
     for (int round = 0; round < ROUNDS && left.length > 0; round++) {
       int tag = 1 + ThreadLocalRandom.current().nextInt(MAX_KEEPIDLE);
       channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, tag);
-      left = Arrays.stream(left).filter(candidate -> Kernel.keepIdle(candidate) == tag).toArray();
+      left = Arrays.stream(left).filter(candidate -> keepIdle(candidate) == tag).toArray();
     }
     return left;
+  }
+
+  /** A descriptor's TCP_KEEPIDLE, or 0 if it is not a TCP socket. */
+  static int keepIdle(int descriptor) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment value = arena.allocate(JAVA_INT);
+      MemorySegment length = arena.allocateFrom(JAVA_INT, Integer.BYTES);
+      Syscall.GETSOCKOPT.call(
+          descriptor, IPPROTO_TCP, TCP_KEEPIDLE, value.address(), length.address());
+      return value.get(JAVA_INT, 0);
+    }
   }
 }

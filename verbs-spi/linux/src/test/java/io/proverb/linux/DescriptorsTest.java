@@ -1,4 +1,4 @@
-package io.proverb.smcr.option;
+package io.proverb.linux;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -35,7 +35,7 @@ class DescriptorsTest {
       int likely = round % 2 == 0 ? Descriptors.next() : 0;
       try (var channel = round % 3 == 0 ? ServerSocketChannel.open() : SocketChannel.open()) {
         channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, ownValue);
-        assertEquals(ownValue, Kernel.keepIdle(Descriptors.find(channel, likely)));
+        assertEquals(ownValue, Descriptors.keepIdle(Descriptors.find(channel, likely)));
       }
     }
     return null;
