@@ -1,5 +1,6 @@
 package io.proverb.sockets;
 
+import io.proverb.ByteStream;
 import io.proverb.TransportPath;
 import java.net.Socket;
 import java.net.SocketException;
@@ -26,6 +27,6 @@ public final class ProverbSocket extends Socket {
 
   /** The path that the bytes take, and why. Empty until the socket is connected. */
   public Optional<TransportPath> path() {
-    return impl.path();
+    return impl.stream().map(ByteStream::path);
   }
 }

@@ -7,8 +7,13 @@ import io.proverb.ProtocolInfo;
 import io.proverb.Proverb;
 import java.io.IOException;
 import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
@@ -26,11 +31,16 @@ public final class StreamProfile {
   private final Proverb proverb;
   private final ProtocolInfo protocol;
   private final String query;
+  private final String patientQuery;
 
   private StreamProfile(Proverb proverb, ProtocolInfo protocol, String query) {
     this.proverb = proverb;
     this.protocol = protocol;
     this.query = query;
+    patientQuery =
+        ("&" + query).contains("&connect-timeout=")
+            ? query
+            : "connect-timeout=1h" + (query.isEmpty() ? "" : "&" + query);
   }
 
   /** SMC-R with default settings, on the shared instance. */
@@ -80,16 +90,73 @@ public final class StreamProfile {
     return proverb.connectAsync(uri(protocol.scheme(), authority(remote), query));
   }
 
+  /**
+   * Starts to connect from a socket that {@link #newSocket} made, and takes it over. As with a
+   * socket of the JDK's, the caller chooses when to give up, unless this profile sets {@code
+   * connect-timeout}.
+   *
+   * @throws UnknownHostException if the address is unresolved; the socket is then closed
+   */
+  public CompletableFuture<Connection> connect(InetSocketAddress remote, SocketChannel socket)
+      throws IOException {
+    try {
+      return proverb.connectAsync(uri(protocol.scheme(), authority(remote), patientQuery), socket);
+    } catch (IOException | RuntimeException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  /** Opens a socket on which to set options or bind before it connects. */
+  public SocketChannel newSocket(StandardProtocolFamily family) throws IOException {
+    return proverb.newSocket(protocol.scheme(), family);
+  }
+
+  /** Opens such a socket for an address to bind or connect to. A wildcard gets both families. */
+  public SocketChannel newSocket(InetSocketAddress address) throws IOException {
+    InetAddress host = resolved(address);
+    if (host instanceof Inet6Address || host.isAnyLocalAddress()) {
+      try {
+        return newSocket(StandardProtocolFamily.INET6);
+      } catch (UnsupportedOperationException noIpv6) {
+        if (!host.isAnyLocalAddress()) {
+          throw new SocketException("Protocol family unavailable", noIpv6);
+        }
+      }
+    }
+    return newSocket(StandardProtocolFamily.INET);
+  }
+
+  /** Opens a socket on which to set options before it listens. */
+  public ServerSocketChannel newServerSocket() throws IOException {
+    return proverb.newServerSocket(protocol.scheme());
+  }
+
+  /** Listens on a socket that {@link #newServerSocket} made, which is closed if that fails. */
+  public Listener<ByteStream> listen(InetSocketAddress local, ServerSocketChannel socket)
+      throws IOException {
+    try {
+      return proverb.listenStreams(uri(protocol.scheme(), authority(local), query), socket);
+    } catch (IOException | RuntimeException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
   /** Listens. Port 0 picks a free port. */
   public Listener<ByteStream> listen(InetSocketAddress local) throws IOException {
     return proverb.listenStreams(uri(protocol.scheme(), authority(local), query));
   }
 
-  private static String authority(InetSocketAddress address) throws UnknownHostException {
+  private static InetAddress resolved(InetSocketAddress address) throws UnknownHostException {
     if (address.isUnresolved()) {
       throw new UnknownHostException(address.getHostString());
     }
-    String host = address.getAddress().getHostAddress();
+    return address.getAddress();
+  }
+
+  private static String authority(InetSocketAddress address) throws UnknownHostException {
+    String host = resolved(address).getHostAddress();
     return (address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host)
         + ":"
         + address.getPort();

@@ -2,7 +2,6 @@ package io.proverb.sockets;
 
 import io.proverb.ByteStream;
 import io.proverb.Connection;
-import io.proverb.TransportPath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -36,8 +35,8 @@ final class StreamSocketImpl extends OptionsSocketImpl {
     this.profile = profile;
   }
 
-  Optional<TransportPath> path() {
-    return Optional.ofNullable(connected).map(state -> state.stream().path());
+  Optional<ByteStream> stream() {
+    return Optional.ofNullable(connected).map(Connected::stream);
   }
 
   @Override
