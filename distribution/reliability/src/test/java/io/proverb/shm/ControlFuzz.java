@@ -3,6 +3,7 @@ package io.proverb.shm;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.proverb.reliability.fuzz.Input;
+import io.proverb.shm.control.ControlMessage;
 import io.proverb.verbs.VerbsException;
 
 /**

@@ -1,6 +1,17 @@
 package io.proverb.shm;
 
 import io.proverb.settings.Settings;
+import io.proverb.shm.connect.ShmConnectRequest;
+import io.proverb.shm.connect.ShmRoute;
+import io.proverb.shm.control.AddressBook;
+import io.proverb.shm.control.ControlListener;
+import io.proverb.shm.control.ControlMessage;
+import io.proverb.shm.control.ControlSocket;
+import io.proverb.shm.control.DriverContext;
+import io.proverb.shm.control.ShmRendezvous;
+import io.proverb.shm.control.SocketNamespace;
+import io.proverb.shm.queue.PeerChannels;
+import io.proverb.shm.queue.ShmDevice;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.Device;
@@ -25,30 +36,26 @@ import java.util.function.Consumer;
 final class ShmDriver implements Driver {
   private static final long BUSY_RETRY_NS = 5_000_000;
 
-  private final Context context;
+  private final DriverContext context;
   private final ShmDevice device;
   private final AddressBook listeners;
 
   ShmDriver(Reactor reactor, Settings settings) throws VerbsException {
-    MeetingPlace place = MeetingPlace.of(settings);
-    listeners = AddressBook.ofListeners(place);
-    context = new Context(reactor, place, new SecureRandom().nextLong());
+    SocketNamespace namespace = SocketNamespace.of(settings);
+    listeners = AddressBook.ofListeners(namespace);
+    context = new DriverContext(reactor, namespace, new SecureRandom().nextLong());
     try {
       device = new ShmDevice(context);
-      MeetingPlace.Claim claim = place.claim(Wires.socketName(context.id()));
+      SocketNamespace.Claim claim = namespace.claim(PeerChannels.socketName(context.id()));
       if (claim == null) {
         throw new VerbsException(
             Reason.ADDRESS_IN_USE, "the driver's random name is taken; try again");
       }
-      ControlListener.onGreeting(context, claim, device.wires()::answer);
+      ControlListener.onGreeting(context, claim, device.channels()::answer);
     } catch (VerbsException e) {
       context.close();
       throw e;
     }
-  }
-
-  ShmDevice device() {
-    return device;
   }
 
   @Override
@@ -65,7 +72,7 @@ final class ShmDriver implements Driver {
     ControlListener.Greeter greeter =
         (line, message, _) -> {
           if (!(message instanceof ControlMessage.Connect connect)) {
-            throw ControlLine.unexpected(message);
+            throw ControlSocket.unexpected(message);
           }
           if (!AddressBook.isLocal(connect.to().getAddress())) {
             throw new VerbsException(Reason.REFUSED, "the listener no longer has that address");
@@ -102,7 +109,7 @@ final class ShmDriver implements Driver {
     Route route;
     try {
       InetAddress host = AddressBook.destination(remote);
-      ControlLine line = new ControlLine(context, listeners.dial(remote));
+      ControlSocket line = new ControlSocket(context, listeners.dial(remote));
       route =
           new ShmRoute(
               device,

@@ -3,6 +3,7 @@ package io.proverb.shm;
 import io.proverb.linux.Native;
 import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
+import io.proverb.shm.ring.Membarrier;
 import io.proverb.verbs.Driver;
 import io.proverb.verbs.Reactor;
 import io.proverb.verbs.VerbsException;

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
+import io.proverb.shm.control.AddressBook;
+import io.proverb.shm.control.SocketNamespace;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.io.IOException;
@@ -25,8 +27,8 @@ class AddressTest {
 
   @TempDir private Path directory;
 
-  private MeetingPlace place(boolean inDirectory) throws VerbsException {
-    return MeetingPlace.of(inDirectory ? Host.meetingIn(directory) : Settings.DEFAULTS);
+  private SocketNamespace namespace(boolean inDirectory) throws VerbsException {
+    return SocketNamespace.of(inDirectory ? Host.meetingIn(directory) : Settings.DEFAULTS);
   }
 
   private static Reason dialFailure(AddressBook book, InetAddress host, int port) {
@@ -38,7 +40,7 @@ class AddressTest {
   @ValueSource(booleans = {false, true})
   void shouldLetAWildcardTakeLocalCallsButNotThoseForAnotherHost(boolean inDirectory)
       throws VerbsException {
-    AddressBook book = AddressBook.ofListeners(place(inDirectory));
+    AddressBook book = AddressBook.ofListeners(namespace(inDirectory));
     AddressBook.Entry entry = book.claim(new InetSocketAddress(0));
     int port = entry.address().getPort();
 
@@ -50,7 +52,7 @@ class AddressTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void shouldNotLetAWildcardAndAnAddressSharePort(boolean inDirectory) throws VerbsException {
-    AddressBook book = AddressBook.ofListeners(place(inDirectory));
+    AddressBook book = AddressBook.ofListeners(namespace(inDirectory));
     for (boolean wildcardFirst : List.of(true, false)) {
       AddressBook.Entry first =
           book.claim(wildcardFirst ? new InetSocketAddress(0) : Host.loopback(0));
@@ -65,25 +67,25 @@ class AddressTest {
 
   @Test
   void shouldNotMatchAnotherNamespacesLoopback() throws VerbsException {
-    MeetingPlace place = place(true);
-    MeetingPlace.Claim exact = place.claim("cm.7f000001.7000.net1");
-    MeetingPlace.Claim wildcard = place.claim("cm.any.7000.net1");
+    SocketNamespace namespace = namespace(true);
+    SocketNamespace.Claim exact = namespace.claim("cm.7f000001.7000.net1");
+    SocketNamespace.Claim wildcard = namespace.claim("cm.any.7000.net1");
 
     assertEquals(
         Reason.REFUSED,
-        dialFailure(AddressBook.ofListeners(place), InetAddress.getLoopbackAddress(), 7000));
+        dialFailure(AddressBook.ofListeners(namespace), InetAddress.getLoopbackAddress(), 7000));
     exact.close();
     wildcard.close();
   }
 
   @Test
   void shouldMatchAnotherNamespacesAddressOnlyWhileOneClaimsIt() throws VerbsException {
-    MeetingPlace place = place(true);
-    AddressBook book = AddressBook.ofListeners(place);
-    MeetingPlace.Claim one = place.claim("cm.cb00714d.7000.net1");
+    SocketNamespace namespace = namespace(true);
+    AddressBook book = AddressBook.ofListeners(namespace);
+    SocketNamespace.Claim one = namespace.claim("cm.cb00714d.7000.net1");
     Syscall.close(book.dial(new InetSocketAddress(ELSEWHERE, 7000)));
 
-    MeetingPlace.Claim other = place.claim("cm.cb00714d.7000.net2");
+    SocketNamespace.Claim other = namespace.claim("cm.cb00714d.7000.net2");
     assertEquals(Reason.REFUSED, dialFailure(book, ELSEWHERE, 7000));
     one.close();
     other.close();
@@ -93,7 +95,7 @@ class AddressTest {
   void shouldSayWhyADirectoryIsUnusable() throws IOException {
     Path file = Files.createFile(directory.resolve("file"));
     VerbsException e =
-        assertThrows(VerbsException.class, () -> MeetingPlace.of(Host.meetingIn(file)));
+        assertThrows(VerbsException.class, () -> SocketNamespace.of(Host.meetingIn(file)));
     assertEquals(Reason.UNAVAILABLE, e.reason());
     assertTrue(e.getMessage().contains(file.toString()), e.getMessage());
   }

@@ -7,6 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.linux.Syscall;
+import io.proverb.shm.control.ControlMessage;
+import io.proverb.shm.control.UnixSocket;
+import io.proverb.shm.memory.HeapLayout;
+import io.proverb.shm.memory.Raw;
+import io.proverb.shm.memory.SharedFile;
+import io.proverb.shm.queue.PeerChannels;
+import io.proverb.shm.ring.Ring;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.MemoryWindow;
@@ -26,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BadPeerTest extends TwoHosts {
   private void announce(int kind, int length, int detail) {
     sender
-        .wire()
+        .channel()
         .writer()
         .publish(kind, receiver.queuePair.number(), sender.queuePair.number(), length, detail);
     receiver.poll();
@@ -37,10 +44,10 @@ class BadPeerTest extends TwoHosts {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {-1, Lane.MAX_PAYLOAD + 1, Integer.MAX_VALUE})
-  void shouldEndTheWireOnAnEntryOfImpossibleLength(int length) {
+  @ValueSource(ints = {-1, Ring.MAX_PAYLOAD + 1, Integer.MAX_VALUE})
+  void shouldEndTheChannelOnAnEntryOfImpossibleLength(int length) {
     receiver.receive(1, 0, BUFFER_BYTES);
-    announce(Lane.CARRIED, length, 0);
+    announce(Ring.INLINE, length, 0);
     assertNotNull(receiver.awaitEnded());
     assertEquals(CompletionStatus.FLUSHED, receiver.next().status());
   }
@@ -49,7 +56,7 @@ class BadPeerTest extends TwoHosts {
   void shouldEndOnlyTheConnectionThatAnnouncesMoreThanItsReceiveHolds() throws VerbsException {
     List<Endpoint> other = Endpoint.pair(left, right, 64);
     receiver.receive(1, 0, 64);
-    announce(Lane.PLACED, 65, 0);
+    announce(Ring.PLACED, 65, 0);
     assertEquals(Reason.PEER_VIOLATION, receiver.awaitEnded().reason());
 
     other.getLast().receive(1, 0, 64);
@@ -59,7 +66,7 @@ class BadPeerTest extends TwoHosts {
 
   @Test
   void shouldRefuseASendWithNoReceive() {
-    announce(Lane.CARRIED, 1, 0);
+    announce(Ring.INLINE, 1, 0);
     assertEquals(Reason.PEER_VIOLATION, receiver.awaitEnded().reason());
   }
 
@@ -69,7 +76,7 @@ class BadPeerTest extends TwoHosts {
     Endpoint owner = other.getLast();
     MemoryWindow window = owner.domain.createWindow(owner.buffer, 0, 64, Access.REMOTE_WRITE);
     receiver.receive(1, 0, 64);
-    announce(Lane.CARRIED, 1, window.remoteKey());
+    announce(Ring.INLINE, 1, window.remoteKey());
     assertEquals(Reason.PEER_VIOLATION, receiver.awaitEnded().reason());
 
     Endpoint user = other.getFirst();
@@ -130,7 +137,11 @@ class BadPeerTest extends TwoHosts {
 
   @Test
   void shouldTellACallerOfAnotherVersionWhyItIsRefused() throws VerbsException {
-    int socket = left.device.context().place().dial(Wires.socketName(right.device.context().id()));
+    int socket =
+        left.device
+            .context()
+            .namespace()
+            .dial(PeerChannels.socketName(right.device.context().id()));
     UnixSocket.send(socket, new byte[] {99, 'H'});
     List<UnixSocket.Packet> answers = new ArrayList<>();
     reactor.runUntil(

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import io.proverb.linux.Errno;
 import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
+import io.proverb.shm.control.ControlMessage;
+import io.proverb.shm.control.UnixSocket;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.Completion;

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.settings.Settings;
+import io.proverb.shm.queue.PeerChannel;
+import io.proverb.shm.queue.ShmQueuePair;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionQueue;
@@ -100,8 +102,8 @@ final class Endpoint implements QueuePairListener {
     return ended;
   }
 
-  Wire wire() {
-    return ((ShmQueuePair) queuePair).wire();
+  PeerChannel channel() {
+    return ((ShmQueuePair) queuePair).channel();
   }
 
   MemorySegment memory() {

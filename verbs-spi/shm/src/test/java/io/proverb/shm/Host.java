@@ -1,6 +1,7 @@
 package io.proverb.shm;
 
 import io.proverb.settings.Settings;
+import io.proverb.shm.queue.ShmDevice;
 import io.proverb.verbs.ConnectParameters;
 import io.proverb.verbs.Driver;
 import io.proverb.verbs.Rendezvous;

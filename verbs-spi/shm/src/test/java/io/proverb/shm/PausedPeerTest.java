@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.shm.ring.RingReader;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.MemoryWindow;
@@ -105,12 +106,12 @@ class PausedPeerTest {
     endpoint.memory().set(JAVA_INT, 8, key);
     endpoint.send(0, 0, 12);
     assertTrue(endpoint.next().succeeded());
-    LaneReader lane = endpoint.wire().reader();
+    RingReader ring = endpoint.channel().reader();
     for (int attempt = 0; attempt < 100; attempt++) {
-      reactor.runUntil("a copy", () -> lane.mark() != 0);
+      reactor.runUntil("a copy", () -> ring.mark() != 0);
       child.signal("STOP");
       reactor.runUntil("the peer to stop", child::isStopped);
-      if (lane.mark() != 0) {
+      if (ring.mark() != 0) {
         return;
       }
       child.signal("CONT");

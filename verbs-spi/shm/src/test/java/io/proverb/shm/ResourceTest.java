@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.settings.Settings;
+import io.proverb.shm.memory.Heap;
+import io.proverb.shm.memory.HeapLayout;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.CompletionQueue;

@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.proverb.settings.Settings;
+import io.proverb.shm.control.AddressBook;
+import io.proverb.shm.control.SocketNamespace;
+import io.proverb.shm.queue.PeerChannels;
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.VerbsException;
@@ -56,7 +59,7 @@ class SeparateProcessTest {
       assertEquals("last words", endpoint.memory().getString(1000));
       assertEquals(CompletionStatus.FLUSHED, endpoint.next().status());
       assertEquals(List.of(), files());
-      assertFalse(Files.readString(Path.of("/proc/self/maps")).contains("proverb-wire"));
+      assertFalse(Files.readString(Path.of("/proc/self/maps")).contains("proverb-rings"));
       host.driver.listen(Host.loopback(port), Settings.DEFAULTS, ConnectRequest::close).close();
     }
   }
@@ -101,7 +104,7 @@ class SeparateProcessTest {
 
   @Test
   void shouldShareNothingWithAnotherUser() throws IOException {
-    assumeTrue(MeetingPlace.UID == 0, "only root can start a process as another user");
+    assumeTrue(SocketNamespace.UID == 0, "only root can start a process as another user");
     assumeTrue(Files.isExecutable(Path.of("/usr/bin/setpriv")), "setpriv is not installed");
     // The one capability lets that user read the class path, wherever it lies.
     List<String> asAnother =
@@ -119,7 +122,7 @@ class SeparateProcessTest {
                 asAnother,
                 temporary,
                 "stranger",
-                "@proverb.0." + Wires.socketName(host.device.context().id()),
+                "@proverb.0." + PeerChannels.socketName(host.device.context().id()),
                 "@proverb.0.cm.7f000001." + port,
                 "/proc/%d/fd/%d"
                     .formatted(

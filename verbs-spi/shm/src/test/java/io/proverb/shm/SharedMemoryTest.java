@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.shm.memory.SharedFile;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.SendRequest;
