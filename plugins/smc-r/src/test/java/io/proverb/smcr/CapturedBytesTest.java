@@ -41,7 +41,7 @@ class CapturedBytesTest {
   @Test
   void shouldDecodeProposal() throws IOException {
     var offer = new Clc.V2Offer(CLIENT, Version.V2_1, List.of("PROVERB-LAB"), Clc.Limits.FIXED);
-    assertEquals(new Clc.Proposal(0, null, offer), clc("proposal"));
+    assertEquals(new Clc.Proposal(0, null, offer, false), clc("proposal"));
   }
 
   @Test
@@ -53,7 +53,7 @@ class CapturedBytesTest {
             true,
             0x54a1525400000002L,
             new LinkEnd(SERVER, 0x525400000002L, 0x11, 0x1b32d3, 1024),
-            new Clc.Ring(0x3c2, ADDRESS, 1, 65_536, 1),
+            new Clc.Ring(0x3c2, ADDRESS, 1, 65_536, 1, false),
             "PROVERB-LAB",
             true,
             Clc.Limits.FIXED),

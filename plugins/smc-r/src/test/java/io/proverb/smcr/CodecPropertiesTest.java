@@ -12,6 +12,7 @@ import io.proverb.smcr.wire.ClcReader;
 import io.proverb.smcr.wire.LinkEnd;
 import io.proverb.smcr.wire.Llc;
 import io.proverb.smcr.wire.LlcCodec;
+import io.proverb.smcr.wire.PeerId;
 import io.proverb.smcr.wire.Subnet;
 import io.proverb.smcr.wire.Version;
 import io.proverb.verbs.Gid;
@@ -64,8 +65,9 @@ class CodecPropertiesTest {
             : some(random, 1, 8, () -> new Subnet(gid(random), random.nextInt(129)));
     Version version = Version.ofRelease(random.nextInt(2));
     int offers = random.nextInt(1, 4);
+    boolean proverb = random.nextBoolean();
     return new Clc.Proposal(
-        random.nextLong(),
+        proverb ? PeerId.random(random) : random.nextLong(),
         (offers & 1) == 0 ? null : new Clc.V1Offer(gid(random), random.nextLong(1L << 48), subnets),
         (offers & 2) == 0
             ? null
@@ -73,24 +75,27 @@ class CodecPropertiesTest {
                 gid(random),
                 version,
                 some(random, 0, 8, () -> "E".repeat(random.nextInt(1, 33))),
-                version == Version.V2 ? Clc.Limits.FIXED : limits(random)));
+                version == Version.V2 ? Clc.Limits.FIXED : limits(random)),
+        proverb && (offers & 3) != 0 && random.nextBoolean());
   }
 
   private static Clc terms(Random random) {
     boolean first = random.nextBoolean();
     Version version = Version.values()[random.nextInt(first ? 3 : 2)];
+    boolean proverb = random.nextBoolean();
     return new Clc.Terms(
         random.nextBoolean(),
         version,
         first,
-        random.nextLong(),
+        proverb ? PeerId.random(random) : random.nextLong(),
         end(random),
         new Clc.Ring(
             random.nextInt(),
             random.nextLong(),
             random.nextInt(1, 256),
             Clc.MIN_RING << random.nextInt(16),
-            random.nextInt()),
+            random.nextInt(),
+            proverb && random.nextBoolean()),
         version.isV2() ? "EID" : "",
         !first || !version.isV2() || random.nextBoolean(),
         version == Version.V2_1 ? limits(random) : Clc.Limits.FIXED);

@@ -162,7 +162,8 @@ class HandshakeConformanceTest {
     peer.host.provider().device().gidType(GidEntry.Type.ROCE_V1);
     ScriptedPeer.Call call = peer.call(net.listen(""));
     var subnet = new Subnet(Gid.of(InetAddress.ofLiteral("198.51.100.1")), 24);
-    call.send(new Clc.Proposal(1, new Clc.V1Offer(peer.end().gid(), 0, List.of(subnet)), null));
+    call.send(
+        new Clc.Proposal(1, new Clc.V1Offer(peer.end().gid(), 0, List.of(subnet)), null, false));
     ByteBuffer decline = call.receiveBytes();
     assertEquals(28, decline.limit());
     assertEquals(0x03070000, decline.getInt(16));

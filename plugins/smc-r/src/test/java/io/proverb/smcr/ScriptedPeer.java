@@ -95,7 +95,7 @@ final class ScriptedPeer {
     }
 
     Clc.Terms ownTerms(boolean confirm, boolean first, Version version, Clc.Limits limits) {
-      var ring = new Clc.Ring(rmb.remoteKey(), rmb.address(), index, RING, index);
+      var ring = new Clc.Ring(rmb.remoteKey(), rmb.address(), index, RING, index, false);
       return new Clc.Terms(confirm, version, first, 0x1234, end(), ring, "PROVERB", true, limits);
     }
 
@@ -155,7 +155,7 @@ final class ScriptedPeer {
 
   Clc.Proposal proposal(Version version, String eid) {
     return new Clc.Proposal(
-        0, null, new Clc.V2Offer(end().gid(), version, List.of(eid), Clc.Limits.FIXED));
+        0, null, new Clc.V2Offer(end().gid(), version, List.of(eid), Clc.Limits.FIXED), false);
   }
 
   Llc confirmLink(boolean response) {

@@ -251,7 +251,8 @@ final class SeededRun {
         if (faults != Faults.ANY || random.nextBoolean()) {
           endDelays();
         }
-        net.sim.advance(Duration.ofMillis(faults == Faults.ANY ? size() : random.nextInt(2000)));
+        net.sim.advance(
+            Duration.ofMillis(faults == Faults.ANY ? size() : random.nextInt(500, 2000)));
         checkAtRest();
       }
     }

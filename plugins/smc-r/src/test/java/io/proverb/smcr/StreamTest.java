@@ -73,7 +73,7 @@ class StreamTest {
 
   @Test
   void shouldMergeSmallWritesWhileSlotsAreShortButNeverDelayALoneOne() throws IOException {
-    Net.Pair pair = net.shape(SimulatedDevice::unlimitedInline).open("max-send-wr=2");
+    Net.Pair pair = net.open("max-send-wr=2");
     List<PostedRequest> posted = net.record(net.client);
     var pump = new Pump(pair.client(), pair.server(), 6400, 64);
     net.client.provider().holdSendCompletions(true);

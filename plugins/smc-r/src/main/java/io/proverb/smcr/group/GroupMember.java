@@ -12,7 +12,7 @@ public interface GroupMember {
   void onLinkDown(boolean moved);
 
   /** The peer has withdrawn one of its RMBs. */
-  void onRmbDeleted(PeerRmb rmb);
+  default void onRmbDeleted(PeerRmb rmb) {}
 
   /** No link is left. The ring can still be read. */
   void onGroupEnded(String cause);
@@ -21,5 +21,5 @@ public interface GroupMember {
   void onMemoryLost(String cause);
 
   /** The reservation has been given up. */
-  void onReleased();
+  default void onReleased() {}
 }

@@ -50,6 +50,7 @@ public final class LinkGroup implements LinkOwner {
   final PortFinder ports;
   final ConnectionTable connections;
   final RmbStore rmbs;
+  final SharedRmbStore sharedRmbs;
   final PeerRmbs peerRmbs = new PeerRmbs();
   final RkeyExchange rkeys;
   private final AlternateLink alternateLink;
@@ -70,6 +71,7 @@ public final class LinkGroup implements LinkOwner {
     scope = table.scope.child(this::onFault);
     connections = new ConnectionTable(this);
     rmbs = new RmbStore(this);
+    sharedRmbs = new SharedRmbStore(scope);
     rkeys = new RkeyExchange(this);
     alternateLink = new AlternateLink(this);
     endTimer = scope.timer(this::onEndTimer);
@@ -123,9 +125,10 @@ public final class LinkGroup implements LinkOwner {
   }
 
   /** Reserves a token and memory for a handshake, which {@code wake} tells of every change. */
-  public Reservation reserve(Link link, int ringBytes, Task wake, Consumer<String> notes)
+  public Reservation reserve(
+      Link link, int ringBytes, boolean sharedCursors, Task wake, Consumer<String> notes)
       throws VerbsException {
-    return connections.reserve(link, ringBytes, wake, notes);
+    return connections.reserve(link, ringBytes, sharedCursors, wake, notes);
   }
 
   /** The RMBs that the peer has announced. */
@@ -280,6 +283,7 @@ public final class LinkGroup implements LinkOwner {
       enter(State.ENDED);
       connections.onGroupEnded(endCause);
       rmbs.onGroupEnded();
+      sharedRmbs.freeSpares();
       review();
     }
   }

@@ -19,7 +19,7 @@ public final class Reservation {
 
   private final LinkGroup group;
   final int token;
-  private final Rmb rmb;
+  private final RingMemory memory;
   private Link link;
   private @Nullable Task handshake;
   private @Nullable GroupMember stream;
@@ -29,11 +29,11 @@ public final class Reservation {
   private boolean sawLinkFail;
   private boolean released;
 
-  Reservation(LinkGroup group, Link link, int token, Rmb rmb, Task handshake) {
+  Reservation(LinkGroup group, Link link, int token, RingMemory memory, Task handshake) {
     this.group = group;
     this.link = link;
     this.token = token;
-    this.rmb = rmb;
+    this.memory = memory;
     this.handshake = handshake;
   }
 
@@ -41,12 +41,20 @@ public final class Reservation {
     return group;
   }
 
-  public Rmb rmb() {
-    return rmb;
+  public RingMemory memory() {
+    return memory;
+  }
+
+  /** Whether the connection's cursors are words beside its rings. */
+  public boolean sharesCursors() {
+    return memory instanceof SharedRmb;
   }
 
   /** Has the ring announced to the peer, unless that knows it or will from a first contact. */
   public void announce(boolean firstContact) {
+    if (!(memory instanceof Rmb rmb)) {
+      return;
+    }
     if (firstContact) {
       rmb.standing = Rmb.Standing.KNOWN;
     } else if (rmb.standing == Rmb.Standing.UNANNOUNCED) {
@@ -56,12 +64,12 @@ public final class Reservation {
 
   /** Whether the peer knows the ring's keys, or will from the next handshake message. */
   public boolean isAnnounced() {
-    return rmb.standing == Rmb.Standing.KNOWN;
+    return !(memory instanceof Rmb rmb) || rmb.standing == Rmb.Standing.KNOWN;
   }
 
   /** Whether the peer has refused the ring's keys. */
   public boolean wasRefused() {
-    return rmb.standing == Rmb.Standing.REFUSED;
+    return memory instanceof Rmb rmb && rmb.standing == Rmb.Standing.REFUSED;
   }
 
   /** The link that this end sends on. */
@@ -81,8 +89,9 @@ public final class Reservation {
 
   /** The ring, as an Accept or Confirm describes it. */
   public Clc.Ring describe() {
-    MemoryRegion region = rmb.ring.on(link);
-    return new Clc.Ring(region.remoteKey(), region.address(), 1, rmb.ring.size, token);
+    MemoryRegion region = memory.regionOn(link);
+    return new Clc.Ring(
+        region.remoteKey(), region.address(), 1, memory.ringBytes(), token, sharesCursors());
   }
 
   void wake() {
@@ -124,7 +133,9 @@ public final class Reservation {
    */
   public void cancel(boolean peerMayWrite) {
     handshake = null;
-    if (peerMayWrite && !group.isEnded()) {
+    if (sharesCursors()) {
+      release(false, 0);
+    } else if (peerMayWrite && !group.isEnded()) {
       awaitPeer();
     } else {
       release(true, 0);
@@ -158,10 +169,13 @@ public final class Reservation {
       stream.onReleased();
     }
     group.connections.remove(this);
-    if (clean && !sawLinkFail && group.link(Link::isDraining) == null) {
-      group.rmbs.recycle(rmb, bytesWritten);
-    } else {
-      group.rmbs.withdraw(rmb);
+    boolean reusable = clean && !sawLinkFail && group.link(Link::isDraining) == null;
+    switch (memory) {
+      case Rmb rmb when reusable -> group.rmbs.recycle(rmb, bytesWritten);
+      case Rmb rmb -> group.rmbs.withdraw(rmb);
+      case SharedRmb rmb when reusable && group.isUp() ->
+          group.sharedRmbs.recycle(rmb, bytesWritten);
+      case SharedRmb rmb -> rmb.free();
     }
   }
 

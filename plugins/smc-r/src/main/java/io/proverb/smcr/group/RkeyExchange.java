@@ -1,9 +1,9 @@
 package io.proverb.smcr.group;
 
+import io.proverb.smcr.link.AnswerTimer;
 import io.proverb.smcr.link.Link;
 import io.proverb.smcr.wire.Llc;
 import io.proverb.verbs.MemoryRegion;
-import io.proverb.verbs.Timer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,13 +17,13 @@ final class RkeyExchange {
 
   private final LinkGroup group;
   private final Queue<Request> requests = new ArrayDeque<>();
-  private final Timer deadline;
+  private final AnswerTimer deadline;
   private @Nullable Link carrier;
   private boolean paused;
 
   RkeyExchange(LinkGroup group) {
     this.group = group;
-    deadline = group.scope.timer(this::onDeadline);
+    deadline = new AnswerTimer(group.scope, group.options().linkTimeoutNs);
   }
 
   /** Announces an RMB on every link. The answer is left in the RMB's standing. */
@@ -48,7 +48,7 @@ final class RkeyExchange {
   void onLinkDown(Link link) {
     if (link.equals(carrier)) {
       carrier = null;
-      deadline.cancel();
+      deadline.stop();
     }
     sendNext();
   }
@@ -60,7 +60,7 @@ final class RkeyExchange {
     Link link = group.link(Link::isActive);
     if (link != null) {
       carrier = link;
-      deadline.schedule(group.options().linkTimeoutNs);
+      deadline.start(link, requests.element().confirm ? "CONFIRM RKEY" : "DELETE RKEY");
       link.send(messageFor(requests.element(), link));
     }
   }
@@ -79,12 +79,6 @@ final class RkeyExchange {
       }
     }
     return new Llc.ConfirmRkey(false, false, region.remoteKey(), region.address(), others);
-  }
-
-  private void onDeadline() {
-    if (carrier != null) {
-      carrier.failUnanswered(requests.element().confirm ? "CONFIRM RKEY" : "DELETE RKEY");
-    }
   }
 
   void onConfirmRkey(Llc.ConfirmRkey message, Link from) {
@@ -131,7 +125,7 @@ final class RkeyExchange {
       return;
     }
     carrier = null;
-    deadline.cancel();
+    deadline.stop();
     Request answered = requests.remove();
     if (confirm) {
       answered.rmb.standing = negative ? Rmb.Standing.REFUSED : Rmb.Standing.KNOWN;

@@ -1,5 +1,7 @@
 package io.proverb.smcr.group;
 
+import io.proverb.smcr.link.Link;
+import io.proverb.verbs.MemoryRegion;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The registered memory of one connection: the ring that the peer writes, which is an RMB with one
  * element, and a send buffer unless the link can write from the application's own memory.
  */
-public final class Rmb {
+public final class Rmb implements RingMemory {
   /** What the peer knows of the ring's keys. */
   enum Standing {
     UNANNOUNCED,
@@ -22,6 +24,16 @@ public final class Rmb {
   Rmb(RegisteredBuffer ring, @Nullable RegisteredBuffer sendBuffer) {
     this.ring = ring;
     this.sendBuffer = sendBuffer;
+  }
+
+  @Override
+  public int ringBytes() {
+    return ring.size;
+  }
+
+  @Override
+  public MemoryRegion regionOn(Link link) {
+    return ring.on(link);
   }
 
   List<RegisteredBuffer> buffers() {

@@ -27,12 +27,14 @@ final class ClientHandshake extends Handshake {
     CONFIRMED
   }
 
-  private record Agreement(Reservation reservation, Link link, Clc.Terms accept, PeerRmb target) {}
+  private record Agreement(
+      Reservation reservation, Link link, Clc.Terms accept, @Nullable PeerRmb target) {}
 
   private Phase phase = Phase.START;
   private @Nullable LocalPort v1Port;
   private @Nullable LocalPort v2Port;
   private int offeredLinks;
+  private boolean sharedCursors;
   private @Nullable Agreement agreement;
 
   ClientHandshake(HandshakeContext context, Endpoint endpoint, TcpLink tcp, Options options) {
@@ -80,7 +82,17 @@ final class ClientHandshake extends Handshake {
       var limits = new Clc.Limits(options.limits.connections(), offeredLinks);
       v2Offer = new Clc.V2Offer(v2Port.gid(), options.version, options.eids, limits);
     }
-    send(new Clc.Proposal(context.peerId, v1Offer, v2Offer));
+    boolean offersSharing = mayShareCursors(v2Port) || mayShareCursors(v1Port);
+    send(new Clc.Proposal(context.peerId, v1Offer, v2Offer, offersSharing));
+  }
+
+  private boolean mayShareCursors(@Nullable LocalPort port) {
+    return options.sharedCursors && port != null && port.sharesMemory();
+  }
+
+  @Override
+  boolean sharesCursorsOn(LinkGroup group, Link link) {
+    return sharedCursors;
   }
 
   @Override
@@ -98,16 +110,25 @@ final class ClientHandshake extends Handshake {
       throw new DeclineException(
           DeclineReason.MODE, "the server chose a version or EID that was not offered");
     }
+    sharedCursors = accept.ring().sharedCursors();
+    if (sharedCursors && !mayShareCursors(port)) {
+      throw new DeclineException(
+          DeclineReason.MODE, "the server chose shared cursors, which were not offered");
+    }
     Reservation reservation = accept.firstContact() ? firstContact(accept, port) : rejoin(accept);
-    Clc.Ring ring = accept.ring();
+    PeerRmb target = sharedCursors ? null : learn(reservation, accept.ring());
+    agreement = new Agreement(reservation, reservation.link(), accept, target);
+    advance();
+  }
+
+  private static PeerRmb learn(Reservation reservation, Clc.Ring ring) throws DeclineException {
     PeerRmb target =
         reservation.group().peerRmbs().learn(reservation.link(), ring.rkey(), ring.address());
     if (target == null) {
       throw new DeclineException(
           DeclineReason.RKEY_TABLE_FULL, "the server has announced too many rings");
     }
-    agreement = new Agreement(reservation, reservation.link(), accept, target);
-    advance();
+    return target;
   }
 
   private Reservation firstContact(Clc.Terms accept, LocalPort port) throws DeclineException {

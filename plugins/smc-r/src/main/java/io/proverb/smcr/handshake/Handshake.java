@@ -6,11 +6,15 @@ import io.proverb.plugin.TcpLink;
 import io.proverb.smcr.group.LinkGroup;
 import io.proverb.smcr.group.PeerRmb;
 import io.proverb.smcr.group.Reservation;
+import io.proverb.smcr.group.Rmb;
+import io.proverb.smcr.group.SharedRmb;
 import io.proverb.smcr.link.GroupTerms;
 import io.proverb.smcr.link.Link;
 import io.proverb.smcr.link.LocalPort;
 import io.proverb.smcr.link.PortFinder;
 import io.proverb.smcr.settings.Options;
+import io.proverb.smcr.shared.SharedStream;
+import io.proverb.smcr.stream.Established;
 import io.proverb.smcr.stream.SmcStream;
 import io.proverb.smcr.stream.TcpWatch;
 import io.proverb.smcr.wire.Clc;
@@ -22,6 +26,7 @@ import io.proverb.verbs.VerbsException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +74,9 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
 
   /** Does whatever is possible now without a message from the peer. */
   abstract void advance() throws IOException, DeclineException;
+
+  /** Whether this connection is to have shared cursors, if it is put on this link. */
+  abstract boolean sharesCursorsOn(LinkGroup group, Link link);
 
   final void start() {
     context.groups.onHandshakeStarted();
@@ -164,7 +172,8 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
   private Reservation reserve(LinkGroup group, Link link) throws DeclineException {
     try {
       int ringBytes = options.ringBytes(link.port.device());
-      reservation = group.reserve(link, ringBytes, wake, endpoint::note);
+      reservation =
+          group.reserve(link, ringBytes, sharesCursorsOn(group, link), wake, endpoint::note);
       return reservation;
     } catch (VerbsException failure) {
       throw DeclineException.of(failure);
@@ -203,15 +212,22 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
   /**
    * Goes ahead even if the group has ended meanwhile: the peer may have written, closed and gone,
    * and its bytes are in the ring.
+   *
+   * @param targetRmb null with shared cursors
    */
-  final void establish(Reservation reserved, Clc.Ring target, PeerRmb targetRmb)
+  final void establish(Reservation reserved, Clc.Ring target, @Nullable PeerRmb targetRmb)
       throws SocketException {
     if (!reserved.hasMemory()) {
       throw new SocketException(reserved.lost());
     }
     leave();
     LinkGroup group = reserved.group();
-    var stream = new SmcStream(endpoint, reserved, target, targetRmb);
+    Established stream =
+        switch (reserved.memory()) {
+          case Rmb rmb ->
+              new SmcStream(endpoint, reserved, rmb, target, Objects.requireNonNull(targetRmb));
+          case SharedRmb rmb -> new SharedStream(endpoint, reserved, rmb, target);
+        };
     var watch = new TcpWatch(endpoint.scope(), tcp, stream, group.options().linkTimeoutNs);
     tcp.onReadable(watch::onReadable);
     if (PeerId.isProverb(group.terms().peerId())) {

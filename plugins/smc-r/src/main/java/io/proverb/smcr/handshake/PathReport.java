@@ -21,9 +21,10 @@ final class PathReport {
     Map<String, String> values = new HashMap<>();
     values.put("max-send-wr", String.valueOf(link.queues().sends().size()));
     values.put("max-recv-wr", String.valueOf(link.queues().receives().size()));
-    values.put("rmb-size", Units.formatSize(reservation.rmb().ring.size));
+    values.put("rmb-size", Units.formatSize(reservation.memory().ringBytes()));
     values.put("peer-rmb-size", Units.formatSize(target.size()));
     values.put("rnr-credits", String.valueOf(link.sender.credits().isEnabled()));
+    values.put("shared-cursors", String.valueOf(reservation.sharesCursors()));
     values.put("max-links", String.valueOf(terms.limits().links()));
     values.put("max-group-connections", String.valueOf(terms.limits().connections()));
     if (terms.version().isV2()) {

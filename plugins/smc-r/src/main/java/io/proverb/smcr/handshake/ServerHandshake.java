@@ -4,6 +4,7 @@ import io.proverb.plugin.Endpoint;
 import io.proverb.plugin.TcpLink;
 import io.proverb.smcr.group.LinkGroup;
 import io.proverb.smcr.group.PeerRmb;
+import io.proverb.smcr.group.PeerRmbs;
 import io.proverb.smcr.group.Reservation;
 import io.proverb.smcr.link.GroupTerms;
 import io.proverb.smcr.link.Link;
@@ -41,7 +42,7 @@ final class ServerHandshake extends Handshake {
   /** The way to serve a Proposal. */
   private record Choice(GroupTerms terms, LocalPort port) {}
 
-  private record Target(Clc.Ring ring, PeerRmb rmb) {}
+  private record Target(Clc.Ring ring, @Nullable PeerRmb rmb) {}
 
   private Phase phase = Phase.START;
   private @Nullable Choice choice;
@@ -49,6 +50,7 @@ final class ServerHandshake extends Handshake {
   private @Nullable Link offered;
   private @Nullable Target target;
   private boolean firstContact;
+  private boolean sharingOffered;
 
   ServerHandshake(HandshakeContext context, Endpoint endpoint, TcpLink tcp, Options options) {
     super(context, endpoint, tcp, options);
@@ -59,6 +61,7 @@ final class ServerHandshake extends Handshake {
     if (phase == Phase.START && message instanceof Clc.Proposal proposal) {
       phase = Phase.PROPOSED;
       v2 = proposal.v2() != null;
+      sharingOffered = proposal.sharedCursors();
       choice = choose(proposal);
     } else if (phase == Phase.ACCEPTED
         && message instanceof Clc.Terms confirm
@@ -69,6 +72,15 @@ final class ServerHandshake extends Handshake {
       throw outOfTurn(message);
     }
     advance();
+  }
+
+  /** A mapping cannot move to another link, so a group that may fail over keeps to messages. */
+  @Override
+  boolean sharesCursorsOn(LinkGroup group, Link link) {
+    return sharingOffered
+        && options.sharedCursors
+        && link.port.sharesMemory()
+        && !group.terms().allowsFailover();
   }
 
   /** Takes version 2 if that works, and otherwise version 1. */
@@ -219,17 +231,15 @@ final class ServerHandshake extends Handshake {
   private void onConfirm(Clc.Terms confirm, Reservation reserved) throws ProtocolException {
     LinkGroup group = reserved.group();
     Link link = Objects.requireNonNull(offered);
-    if (!repeats(confirm, group.terms()) || (!firstContact && !link.leadsTo(confirm.link()))) {
+    if (!repeats(confirm, group.terms())
+        || confirm.ring().sharedCursors() != reserved.sharesCursors()
+        || (!firstContact && !link.leadsTo(confirm.link()))) {
       throw new ProtocolException("the peer's SMC-R Confirm does not match the Accept");
     }
-    PeerRmb rmb =
-        link.equals(reserved.link())
-            ? group.peerRmbs().learn(link, confirm.ring().rkey(), confirm.ring().address())
-            : group.peerRmbs().recall(link, confirm.ring().rkey());
-    if (rmb == null || !rmb.isReachedBy(reserved.link())) {
-      throw new ProtocolException("the peer's SMC-R Confirm names a ring that cannot be used");
-    }
-    target = new Target(confirm.ring(), rmb);
+    target =
+        new Target(
+            confirm.ring(),
+            reserved.sharesCursors() ? null : learn(confirm.ring(), reserved, link));
     if (link.isConnecting() && reserved.hasMemory()) {
       try {
         link.connect(confirm.link());
@@ -238,6 +248,19 @@ final class ServerHandshake extends Handshake {
         link.fail(String.valueOf(failure.getMessage()));
       }
     }
+  }
+
+  private static PeerRmb learn(Clc.Ring ring, Reservation reserved, Link link)
+      throws ProtocolException {
+    PeerRmbs known = reserved.group().peerRmbs();
+    PeerRmb rmb =
+        link.equals(reserved.link())
+            ? known.learn(link, ring.rkey(), ring.address())
+            : known.recall(link, ring.rkey());
+    if (rmb == null || !rmb.isReachedBy(reserved.link())) {
+      throw new ProtocolException("the peer's SMC-R Confirm names a ring that cannot be used");
+    }
+    return rmb;
   }
 
   private boolean repeats(Clc.Terms confirm, GroupTerms terms) {

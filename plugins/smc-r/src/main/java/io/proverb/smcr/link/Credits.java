@@ -46,8 +46,14 @@ public final class Credits {
     return peerLimit - sent;
   }
 
-  void onSent() {
+  /** A credit is set aside for an ordinary message. */
+  void take() {
     sent++;
+  }
+
+  /** That message will not be sent after all. */
+  void giveBack() {
+    sent--;
   }
 
   /** The receive that an ordinary message used has been posted again. */

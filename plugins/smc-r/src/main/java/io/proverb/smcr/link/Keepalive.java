@@ -13,26 +13,28 @@ final class Keepalive {
   private final Scope scope;
   private final Options options;
   private final Timer timer;
+  private final AnswerTimer echo;
   private long lastHeardNs;
   private long messagesAtLastLook;
-  private boolean testing;
 
   Keepalive(Link link, Scope scope, Options options) {
     this.link = link;
     this.scope = scope;
     this.options = options;
     timer = scope.timer(this::onTimer);
+    echo = new AnswerTimer(scope, options.linkTimeoutNs);
   }
 
   /** The link is known to work: it was just confirmed, or has echoed a test. */
   void restart() {
-    testing = false;
+    echo.stop();
     lastHeardNs = scope.now();
     timer.schedule(options.keepaliveNs);
   }
 
   void stop() {
     timer.cancel();
+    echo.stop();
   }
 
   void onHeard() {
@@ -40,18 +42,14 @@ final class Keepalive {
   }
 
   void test() {
-    if (!testing) {
-      testing = true;
-      timer.schedule(options.linkTimeoutNs);
+    if (!echo.isRunning()) {
+      timer.cancel();
+      echo.start(link, "TEST LINK");
       link.send(new Llc.TestLink(false, 0, 0));
     }
   }
 
   private void onTimer() {
-    if (testing) {
-      link.failUnanswered("TEST LINK");
-      return;
-    }
     long silentNs = scope.now() - lastHeardNs;
     boolean stuck = link.sender.isStalled() && link.sender.messages() == messagesAtLastLook;
     messagesAtLastLook = link.sender.messages();

@@ -11,6 +11,7 @@ import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.LinkEnd;
 import io.proverb.smcr.wire.Llc;
 import io.proverb.smcr.wire.LlcCodec;
+import io.proverb.smcr.wire.PeerId;
 import io.proverb.smcr.wire.Version;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionStatus;
@@ -20,8 +21,11 @@ import io.proverb.verbs.Retries;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +54,7 @@ public final class Link implements QueueHandler {
   public final LocalPort port;
   private final LinkQueues queues;
   public final LinkSender sender;
-  private final Metrics.Counter rdmaBytes;
+  private final Set<LongSupplier> writers = new HashSet<>();
   private final LinkOwner group;
   private final Options options;
   private final GroupTerms terms;
@@ -68,6 +72,7 @@ public final class Link implements QueueHandler {
   private boolean causeKnown;
   private boolean confirmed;
   private long received;
+  private long rdmaBytes;
 
   /** Makes the queue pair and posts its receives. A client's first link is numbered later. */
   public Link(LinkOwner group, LocalPort port, int place, int number) throws VerbsException {
@@ -87,7 +92,9 @@ public final class Link implements QueueHandler {
     keepalive = new Keepalive(this, scope, options);
     deadline = scope.timer(this::onDeadline);
     drained = scope.task(this::onDrained);
-    rdmaBytes = metrics.counter("rdma-write-bytes");
+    metrics.gauge(
+        "rdma-write-bytes",
+        () -> rdmaBytes + writers.stream().mapToLong(LongSupplier::getAsLong).sum());
     metrics.attribute("role", terms.server() ? "server" : "client");
     metrics.attribute("version", terms.version().toString());
     metrics.attribute("device", port.device().name());
@@ -111,7 +118,23 @@ public final class Link implements QueueHandler {
 
   /** Counts bytes that were put into the peer's rings. */
   public void countWritten(long bytes) {
-    rdmaBytes.add(bytes);
+    rdmaBytes += bytes;
+  }
+
+  /** Counts the bytes of a connection that stores them into the peer's ring itself. */
+  public void addWriter(LongSupplier written) {
+    writers.add(written);
+  }
+
+  /** Keeps the final count of such a connection. */
+  public void removeWriter(LongSupplier written) {
+    writers.remove(written);
+    countWritten(written.getAsLong());
+  }
+
+  /** Whether silence may be a pause: a process can be stopped for minutes, and a kernel cannot. */
+  boolean peerMayPause() {
+    return options.outwaitsPauses && PeerId.isProverb(terms.peerId());
   }
 
   public int number() {
@@ -340,10 +363,14 @@ public final class Link implements QueueHandler {
   }
 
   private void onDeadline() {
-    if (isConnecting()) {
-      failUnanswered("CONFIRM LINK");
-    } else {
+    if (!isConnecting()) {
       onDrained();
+    } else if (peerMayPause() && port.acknowledges() && sender.isIdle()) {
+      // The request has arrived, so the link works and the peer is late.
+      sender.probe();
+      deadline.schedule(options.linkTimeoutNs);
+    } else {
+      failUnanswered("CONFIRM LINK");
     }
   }
 

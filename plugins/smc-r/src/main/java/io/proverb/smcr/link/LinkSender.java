@@ -1,7 +1,6 @@
 package io.proverb.smcr.link;
 
 import io.proverb.plugin.Metrics;
-import io.proverb.plugin.Scope;
 import io.proverb.plugin.SlotPool;
 import io.proverb.plugin.Task;
 import io.proverb.plugin.WorkQueue;
@@ -30,10 +29,6 @@ public final class LinkSender {
 
   private static final int MAX_WAITING_LLC = 64;
 
-  /** Messages that follow each other more closely than this, on average, are a burst. */
-  private static final long BURST_GAP_NS = 1000;
-
-  private final Scope scope;
   private final WorkQueue queue;
   private final SlotPool slots;
   private final MemoryRegion region;
@@ -49,19 +44,16 @@ public final class LinkSender {
   private final Queue<ByteBuffer> waitingLlc = new ArrayDeque<>();
   private final SlotPool.Claimant llcClaimant;
   private final SlotPool.Claimant creditClaimant;
+  private final SlotPool.Claimant probeClaimant;
   private final Task creditTask;
   private final SendStalls stalls;
   private Credits credits = Credits.unlimited();
   private boolean stopped;
-  private long resumedNs;
-  private long messagesAtResumption;
   private long messages;
   private long creditMessages;
   private long sendBytes;
 
   LinkSender(LinkQueues queues, Metrics metrics) {
-    scope = queues.scope();
-    resumedNs = scope.now();
     queue = queues.queue();
     slots = queues.sends();
     region = slots.region();
@@ -74,7 +66,8 @@ public final class LinkSender {
     flags = new int[slots.size()];
     llcClaimant = slots.claimant(SlotPool.Priority.CONTROL, this::flushLlc);
     creditClaimant = slots.claimant(SlotPool.Priority.FLOW_CONTROL, this::sendCredit);
-    creditTask = scope.task(this::sendCredit);
+    probeClaimant = slots.claimant(SlotPool.Priority.FLOW_CONTROL, () -> {});
+    creditTask = queues.scope().task(this::sendCredit);
     stalls = new SendStalls(metrics);
     metrics.gauge("messages-sent", () -> messages + creditMessages);
     metrics.gauge("credit-messages-sent", () -> creditMessages);
@@ -122,25 +115,36 @@ public final class LinkSender {
     return slots.claimant(SlotPool.Priority.DATA, onTurn);
   }
 
-  /** Takes a slot and with it a credit, or joins the line. */
+  /**
+   * Takes a slot and with it a credit, or joins the line. A thread that only writes never polls, so
+   * whoever takes the last of either, or finds none, has the completions handled before it leaves.
+   */
   public int take(SlotPool.Claimant claimant) {
     int slot = claimant.tryTake();
-    if (slot == SlotPool.NONE && !stopped && !stalls.isRunning()) {
-      onShortage();
+    if (stopped) {
+      return slot;
+    }
+    if (slot == SlotPool.NONE) {
+      stalls.begin(lacksCredit());
+    } else {
+      stalls.end();
+      credits.take();
+    }
+    if (lacksCredit()) {
+      slots.serveDownTo(SlotPool.Priority.FLOW_CONTROL);
+    }
+    if (lacksCredit() || slots.available() == 0) {
+      queue.pollSoon();
     }
     return slot;
   }
 
-  /**
-   * A thread that only writes never polls, so its slots and credits may merely seem to be out.
-   * Writes in a dense burst are better merged, but any other must not wait for the next poll.
-   */
-  private void onShortage() {
-    stalls.begin(lacksCredit());
-    long sent = messages - messagesAtResumption;
-    if (scope.now() - resumedNs > sent * BURST_GAP_NS) {
-      queue.pollSoon();
-    }
+  /** Returns a slot, and its credit, that was taken and not used. */
+  public void giveBack(int slot) {
+    boolean lacked = lacksCredit();
+    credits.giveBack();
+    slots.release(slot);
+    resumeIfCredited(lacked);
   }
 
   public boolean lacksCredit() {
@@ -161,12 +165,12 @@ public final class LinkSender {
   }
 
   /** Posts a transfer, and later tells its owner that everything up to {@code end} has arrived. */
-  public void post(int slot, SendRequest chain, DeliveryListener owner, long end) {
+  public void post(int slot, SendRequest chain, @Nullable DeliveryListener owner, long end) {
     try {
       queue.post(chain);
     } catch (RuntimeException badMemory) {
       // An application passed memory that cannot be read. That must not cost the link a slot.
-      slots.release(slot);
+      giveBack(slot);
       throw badMemory;
     }
     owners[slot] = owner;
@@ -184,15 +188,6 @@ public final class LinkSender {
   private void onPosted(int length) {
     messages++;
     sendBytes += length;
-    if (stalls.isRunning()) {
-      stalls.end();
-      resumedNs = scope.now();
-      messagesAtResumption = messages - 1;
-    }
-    credits.onSent();
-    if (lacksCredit()) {
-      slots.serveDownTo(SlotPool.Priority.FLOW_CONTROL);
-    }
   }
 
   /** Sends an LLC message, ahead of all data. Returns false if too many are waiting. */
@@ -237,8 +232,23 @@ public final class LinkSender {
   void onLimit(int limit) {
     boolean lacked = lacksCredit();
     credits.onLimit(limit);
+    resumeIfCredited(lacked);
+  }
+
+  private void resumeIfCredited(boolean lacked) {
     if (lacked && !lacksCredit() && !stopped) {
       slots.serveDownTo(SlotPool.Priority.DATA);
+    }
+  }
+
+  /**
+   * Has the device find out whether the peer's is still there, with a write of no bytes. That needs
+   * no credit, and nothing of the peer's process. Any request in flight finds out the same.
+   */
+  void probe() {
+    int slot = slots.available() == slots.size() ? probeClaimant.tryTake() : SlotPool.NONE;
+    if (slot != SlotPool.NONE) {
+      queue.post(send.write(queue.requestId(SEND_TAG | slot), 0, 0).signalled());
     }
   }
 

@@ -17,8 +17,17 @@ public record LocalPort(Device device, GidEntry entry) {
 
   /** Whether a group on this port could move its connections to another link. */
   public boolean supportsFailover() {
-    return device.capabilities().contains(Capability.SHARED_REGIONS)
-        && device.capabilities().contains(Capability.ACKNOWLEDGED_COMPLETION);
+    return device.capabilities().contains(Capability.SHARED_REGIONS) && acknowledges();
+  }
+
+  /** Whether a peer on this port could map this end's rings. */
+  public boolean sharesMemory() {
+    return device.capabilities().contains(Capability.SHARED_MEMORY);
+  }
+
+  /** Whether a request that completes here is known to have reached the peer. */
+  public boolean acknowledges() {
+    return device.capabilities().contains(Capability.ACKNOWLEDGED_COMPLETION);
   }
 
   /** Whether the fabric has no framing, and so no notion of version or subnet. */

@@ -88,7 +88,8 @@ public final class Options {
           Duration.ofSeconds(4),
           Duration.ofMillis(100),
           Duration.ofHours(24),
-          "How long the peer may take to answer on a link before the link is given up.");
+          "How long the peer may take to answer on a link before the link is given up. Left alone,"
+              + " a Proverb peer may pause for as long as its device still acknowledges.");
   private static final Setting<Duration> IDLE_TIMEOUT =
       Setting.duration(
           "idle-timeout",
@@ -110,6 +111,13 @@ public final class Options {
           "Repeats of a send that finds the receiver not ready; 7 means no limit. Less is safe only"
               + " with credits.");
 
+  private static final Setting<Boolean> SHARED_CURSORS =
+      Setting.flag(
+          "shared-cursors",
+          false,
+          "Whether two Proverb ends that can map each other's memory keep a stream's cursors there,"
+              + " in place of sending them in messages.");
+
   public static final List<Setting<?>> DECLARED =
       List.of(
           MAX_SEND_WR,
@@ -123,7 +131,8 @@ public final class Options {
           LINK_TIMEOUT,
           IDLE_TIMEOUT,
           RNR_CREDITS,
-          RNR_RETRY);
+          RNR_RETRY,
+          SHARED_CURSORS);
 
   public final Settings settings;
   public final int sends;
@@ -135,6 +144,11 @@ public final class Options {
   public final long idleTimeoutNs;
   public final boolean credits;
   public final int rnrRetry;
+  public final boolean sharedCursors;
+
+  /** Whether the user left it to Proverb how long a peer may take to answer. */
+  public final boolean outwaitsPauses;
+
   private final int receives;
   private final int ringBytes;
 
@@ -151,6 +165,8 @@ public final class Options {
     idleTimeoutNs = settings.get(IDLE_TIMEOUT).toNanos();
     credits = settings.get(RNR_CREDITS);
     rnrRetry = settings.get(RNR_RETRY);
+    sharedCursors = settings.get(SHARED_CURSORS);
+    outwaitsPauses = !settings.isSet(LINK_TIMEOUT);
   }
 
   private static Optional<List<String>> parseEids(String text) {

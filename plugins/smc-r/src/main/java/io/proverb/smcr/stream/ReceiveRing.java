@@ -1,5 +1,6 @@
 package io.proverb.smcr.stream;
 
+import io.proverb.plugin.Loan;
 import io.proverb.smcr.group.RegisteredBuffer;
 import io.proverb.smcr.wire.Cdc;
 import java.lang.foreign.MemorySegment;
@@ -55,6 +56,17 @@ final class ReceiveRing {
     geometry.get(buffer.memory(), consumed, target, offset, length);
     consumed += length;
     return length;
+  }
+
+  /** Lends the unread bytes that lie in one piece. */
+  int lend(Loan loan) {
+    loan.set(buffer.memory(), geometry.offset(consumed));
+    return Math.min(available(), geometry.untilEnd(consumed));
+  }
+
+  /** An abort may have discarded the lent bytes meanwhile. */
+  void consume(int count) {
+    consumed += Math.min(count, available());
   }
 
   void discard() {

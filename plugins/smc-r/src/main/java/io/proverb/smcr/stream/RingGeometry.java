@@ -22,6 +22,11 @@ public record RingGeometry(int size) {
     return (int) position & (size - 1);
   }
 
+  /** The bytes from a position to the ring's end. */
+  int untilEnd(long position) {
+    return size - offset(position);
+  }
+
   public long cursor(long position) {
     return ((position >>> shift()) & 0xFFFF) << Integer.SIZE | offset(position);
   }

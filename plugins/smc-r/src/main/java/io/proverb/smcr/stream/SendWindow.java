@@ -14,6 +14,8 @@ final class SendWindow {
   /** The furthest that {@link #posted} has been, which differs from it after a failover. */
   private long announced;
 
+  private long dropped;
+
   SendWindow(int ringBytes, int firstWrap) {
     ring = new RingGeometry(ringBytes);
     accepted = ring.start(firstWrap);
@@ -38,6 +40,16 @@ final class SendWindow {
   /** The bytes that the device may still read, or that a failover may need again. */
   int undelivered() {
     return (int) (accepted - delivered);
+  }
+
+  /** The bytes that were accepted and will never be posted. */
+  long dropped() {
+    return dropped;
+  }
+
+  /** The bytes that the peer is not known to have, by a completion or by its cursor. */
+  long unconfirmed() {
+    return accepted - Math.max(delivered, consumed);
   }
 
   /** The free bytes of the peer's ring, as far as this end knows. */
@@ -77,12 +89,13 @@ final class SendWindow {
 
   /** Drops the bytes that the peer cannot have heard of. */
   void dropUnannounced() {
+    dropped += accepted - announced;
     accepted = announced;
   }
 
   /** Drops everything, also what a failover would repeat. */
   void dropAll() {
-    accepted = announced;
+    dropUnannounced();
     posted = announced;
     delivered = announced;
   }

@@ -1,25 +1,26 @@
 package io.proverb.smcr.stream;
 
 import io.proverb.plugin.Endpoint;
+import io.proverb.plugin.Loan;
 import io.proverb.plugin.Metrics;
-import io.proverb.plugin.StreamTransport;
-import io.proverb.smcr.group.GroupMember;
 import io.proverb.smcr.group.LinkGroup;
 import io.proverb.smcr.group.PeerRmb;
 import io.proverb.smcr.group.Reservation;
+import io.proverb.smcr.group.Rmb;
 import io.proverb.smcr.link.Link;
 import io.proverb.smcr.wire.Cdc;
 import io.proverb.smcr.wire.Clc;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.SocketException;
+import java.nio.channels.ClosedChannelException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An established connection. Whatever ends it, the bytes that had arrived are read first, and only
  * the peer's own word that it is done counts as a clean end.
  */
-public final class SmcStream implements StreamTransport, GroupMember {
+public final class SmcStream implements Established {
   private final Endpoint endpoint;
   private final Reservation reservation;
   private final ReceiveRing ring;
@@ -36,16 +37,25 @@ public final class SmcStream implements StreamTransport, GroupMember {
   private boolean closedByApplication;
   private boolean endpointEnded;
 
-  public SmcStream(Endpoint endpoint, Reservation reservation, Clc.Ring target, PeerRmb targetRmb) {
+  public SmcStream(
+      Endpoint endpoint, Reservation reservation, Rmb rmb, Clc.Ring target, PeerRmb targetRmb) {
     this.endpoint = endpoint;
     this.reservation = reservation;
     LinkGroup group = reservation.group();
-    ring = new ReceiveRing(reservation.rmb().ring, group.origin());
+    ring = new ReceiveRing(rmb.ring, group.origin());
     order = new CdcOrder(this, group);
     tail = new DeferredClose(endpoint.scope(), group.terms().peerId(), this::applyCloseFlags);
     Metrics metrics = endpoint.metrics();
-    transmitter = new Transmitter(this, reservation, ring, target, targetRmb, metrics);
-    metrics.gauge("ring-size", () -> reservation.rmb().ring.size);
+    transmitter =
+        new Transmitter(
+            this,
+            reservation,
+            new SendBuffer(rmb.sendBuffer, reservation.link().sender.inlineBytes()),
+            ring,
+            target,
+            targetRmb,
+            endpoint);
+    metrics.gauge("ring-size", rmb::ringBytes);
     metrics.gauge("ring-fill", ring::available);
     metrics.gauge("rdma-received-bytes", ring::total);
     endpoint.scope().onClose(this::onEndpointEnded);
@@ -53,16 +63,35 @@ public final class SmcStream implements StreamTransport, GroupMember {
 
   @Override
   public int read(MemorySegment target, long offset, int length) throws IOException {
-    if (ring.available() > 0) {
-      int count = ring.read(target, offset, length);
-      if (ring.owesUpdate()) {
-        transmitter.flush();
-      }
-      if (ring.available() == 0) {
-        tail.onRingEmpty();
-      }
-      return count;
+    if (ring.available() == 0) {
+      return readEmpty();
     }
+    int count = ring.read(target, offset, length);
+    onConsumed();
+    return count;
+  }
+
+  @Override
+  public int lendReadable(Loan loan) throws IOException {
+    return ring.available() == 0 ? readEmpty() : ring.lend(loan);
+  }
+
+  @Override
+  public void consume(int count) {
+    ring.consume(count);
+    onConsumed();
+  }
+
+  private void onConsumed() {
+    if (ring.owesUpdate()) {
+      transmitter.flush();
+    }
+    if (ring.available() == 0) {
+      tail.onRingEmpty();
+    }
+  }
+
+  private int readEmpty() throws SocketException {
     if (cleanEnd) {
       return -1;
     }
@@ -81,10 +110,41 @@ public final class SmcStream implements StreamTransport, GroupMember {
 
   @Override
   public int write(MemorySegment source, long offset, int length) throws IOException {
+    requireWritable();
+    return transmitter.write(source, offset, length);
+  }
+
+  @Override
+  public int lendWritable(Loan loan, int wanted) throws IOException {
+    requireWritable();
+    return transmitter.lend(loan, wanted);
+  }
+
+  @Override
+  public void commit(int count) throws IOException {
+    if (count > 0) {
+      requireWritable();
+    }
+    transmitter.commit(count);
+  }
+
+  @Override
+  public boolean isWritable() {
+    return ending != null || transmitter.isWritable();
+  }
+
+  private void requireWritable() throws IOException {
     if (ending != null) {
       throw new SocketException(ending);
     }
-    return transmitter.write(source, offset, length);
+    if (closedByApplication) {
+      throw new ClosedChannelException();
+    }
+  }
+
+  @Override
+  public long undelivered() {
+    return transmitter.undelivered();
   }
 
   @Override
@@ -168,12 +228,12 @@ public final class SmcStream implements StreamTransport, GroupMember {
     if ((flags & Cdc.ABORT) != 0) {
       transmitter.dropData();
       fire(CloseState.Event.PEER_ABORT);
-      end("Connection reset by the peer");
+      end(PEER_RESET);
     } else if ((flags & Cdc.CLOSED) != 0) {
       cleanEnd |= ending == null;
       transmitter.dropData();
       fire(CloseState.Event.PEER_CLOSE);
-      end("Broken pipe: the peer has closed the connection");
+      end(PEER_CLOSED);
     } else if (!cleanEnd && ending == null) {
       cleanEnd = true;
       fire(CloseState.Event.PEER_DONE);
@@ -182,8 +242,8 @@ public final class SmcStream implements StreamTransport, GroupMember {
     proceed();
   }
 
-  /** Aborts this connection alone, for a cause that the application is told. */
-  void reset(String cause) {
+  @Override
+  public void reset(String cause) {
     abortNow();
     end(cause);
     proceed();
@@ -202,13 +262,13 @@ public final class SmcStream implements StreamTransport, GroupMember {
     }
   }
 
-  /** Whether any CDC has come, which shows that the peer finished its handshake. */
-  boolean hasHeard() {
+  @Override
+  public boolean hasHeard() {
     return order.hasHeard();
   }
 
-  /** Tests the link, unless the peer has already said that the connection is over. */
-  void testLink() {
+  @Override
+  public void testLink() {
     if (ending == null) {
       reservation.link().test();
     }
@@ -259,7 +319,7 @@ public final class SmcStream implements StreamTransport, GroupMember {
 
   @Override
   public void onReleased() {
-    transmitter.stop();
+    transmitter.release();
   }
 
   /** The framework has let go, so what remains is to tell the peer and to free the ring. */
@@ -283,7 +343,11 @@ public final class SmcStream implements StreamTransport, GroupMember {
         reservation.awaitPeer();
       }
     } else if (closedByApplication && (groupEnded || transmitter.hasDeliveredFinal())) {
-      endpoint.finish();
+      if (ending != null && undelivered() > 0) {
+        endpoint.fail(new SocketException(ending));
+      } else {
+        endpoint.finish();
+      }
     }
   }
 }

@@ -15,12 +15,12 @@ public final class TcpWatch {
   private static final long TEST_DELAY_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final TcpLink tcp;
-  private final SmcStream stream;
+  private final Established stream;
   private final long patienceNs;
   private final Timer timer;
   private boolean tested;
 
-  public TcpWatch(Scope scope, TcpLink tcp, SmcStream stream, long patienceNs) {
+  public TcpWatch(Scope scope, TcpLink tcp, Established stream, long patienceNs) {
     this.tcp = tcp;
     this.stream = stream;
     this.patienceNs = patienceNs;

@@ -1,15 +1,17 @@
 package io.proverb.smcr.stream;
 
+import io.proverb.plugin.Endpoint;
+import io.proverb.plugin.Loan;
 import io.proverb.plugin.Metrics;
 import io.proverb.plugin.SlotPool;
 import io.proverb.smcr.group.PeerRmb;
 import io.proverb.smcr.group.Reservation;
 import io.proverb.smcr.link.DeliveryListener;
 import io.proverb.smcr.link.Link;
-import io.proverb.smcr.link.SendStalls;
 import io.proverb.smcr.wire.Cdc;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -27,20 +29,18 @@ final class Transmitter implements DeliveryListener {
   private final SendBuffer sendBuffer;
   private final boolean buffered;
   private final int directLimit;
-  private final SendStalls stalls;
+  private final SendTurn turn;
   private final Metrics.Stall windowStall;
   private final SendRequest first = new SendRequest();
   private final SendRequest second = new SendRequest();
   private final Cdc cdc = new Cdc();
   private Link link;
-  private SlotPool.Claimant claimant;
   private int sequence;
   private int deliveredSequence;
   private int closeFlags;
   private int postedFlags;
   private int deliveredFlags;
   private int inFlight;
-  private boolean inLine;
   private boolean stopped;
   private boolean writerWaiting;
   private boolean validationDue;
@@ -51,27 +51,28 @@ final class Transmitter implements DeliveryListener {
   Transmitter(
       SmcStream stream,
       Reservation reservation,
+      SendBuffer sendBuffer,
       ReceiveRing ring,
       Clc.Ring target,
       PeerRmb targetRmb,
-      Metrics metrics) {
+      Endpoint endpoint) {
     this.stream = stream;
     this.ring = ring;
     this.target = target;
     this.targetRmb = targetRmb;
     link = reservation.link();
-    claimant = link.sender.claimant(this::onTurn);
+    turn = new SendTurn(endpoint, link, this::onTurn);
     sequence = reservation.group().origin();
     deliveredSequence = sequence;
     window = new SendWindow(target.size(), sequence);
-    sendBuffer = new SendBuffer(reservation.rmb().sendBuffer);
-    buffered = reservation.rmb().sendBuffer != null;
+    this.sendBuffer = sendBuffer;
+    buffered = sendBuffer.isRegistered();
     // A long write goes in quarters of the ring, so that the reader can start on the first.
     directLimit =
         reservation.group().terms().allowsFailover()
             ? 0
             : Math.min(link.sender.inlineBytes(), target.size() / 4);
-    stalls = new SendStalls(metrics);
+    Metrics metrics = endpoint.metrics();
     windowStall = metrics.stall("window");
     metrics.gauge("send-bytes", () -> messages * Cdc.LENGTH);
     metrics.gauge("rdma-write-bytes", () -> rdmaBytes);
@@ -79,38 +80,31 @@ final class Transmitter implements DeliveryListener {
     metrics.gauge("unsent-bytes", window::unposted);
   }
 
-  /** Takes what it can, straight from the caller's memory where that is allowed. */
+  /**
+   * Takes what it can, straight from the caller's memory where that is allowed. Without a send
+   * buffer it takes only what it has posted, so that nothing is lost if this process is killed.
+   */
   int write(MemorySegment source, long offset, int length) {
     int taken = 0;
-    if (!inLine
-        && !writerWaiting
-        && window.unposted() == 0
-        && (length <= directLimit || !buffered)) {
+    if (window.unposted() == 0 && (!buffered || (length <= directLimit && !writerWaiting))) {
       taken = writeDirect(source, offset, length);
     }
-    if (taken < length) {
-      int kept = Math.min(length - taken, sendBuffer.space(window));
-      if (kept > 0) {
-        sendBuffer.put(window.accepted(), source, offset + taken, kept);
-        window.accept(kept);
-        taken += kept;
-        flush();
-      }
-      if (taken < length) {
-        writerWaiting = true;
-        if (window.room() <= window.unposted()) {
-          windowStall.begin();
-        }
-      }
+    int kept = buffered ? Math.min(length - taken, sendBuffer.space(window)) : 0;
+    if (kept > 0) {
+      sendBuffer.put(window.accepted(), source, offset + taken, kept);
+      commit(kept);
     }
-    return taken;
+    if (taken + kept < length) {
+      awaitRoom();
+    }
+    return taken + kept;
   }
 
   private int writeDirect(MemorySegment source, long offset, int most) {
     int taken = 0;
     while (taken < most) {
       int length = Math.min(Math.min(most - taken, directLimit), window.room());
-      int slot = length == 0 ? SlotPool.NONE : takeSlot();
+      int slot = length == 0 ? SlotPool.NONE : turn.take();
       if (slot == SlotPool.NONE) {
         break;
       }
@@ -126,25 +120,45 @@ final class Transmitter implements DeliveryListener {
     return taken;
   }
 
-  private int takeSlot() {
-    int slot = link.sender.take(claimant);
-    if (slot == SlotPool.NONE) {
-      inLine = true;
-      stalls.begin(link.sender.lacksCredit());
+  /** Lends room in the send buffer. */
+  int lend(Loan loan, int wanted) throws VerbsException {
+    if (sendBuffer.space(window) > 0 && (buffered || turn.keep())) {
+      return sendBuffer.lend(loan, wanted, window, link);
     }
-    return slot;
+    awaitRoom();
+    return 0;
+  }
+
+  /** Sends bytes that have been put into the send buffer. */
+  void commit(int count) {
+    window.accept(count);
+    flush();
+    turn.giveBack();
+  }
+
+  boolean isWritable() {
+    boolean writable = sendBuffer.space(window) > 0 && (buffered || turn.isFree());
+    if (!writable) {
+      awaitRoom();
+    }
+    return writable;
+  }
+
+  private void awaitRoom() {
+    writerWaiting = true;
+    if (window.room() <= window.unposted()) {
+      windowStall.begin();
+    }
   }
 
   private void onTurn() {
-    inLine = false;
-    stalls.end();
     flush();
     wakeWriter();
   }
 
   /** Sends whatever is due, or waits in line for it. */
   void flush() {
-    for (int slot; !inLine && isDue() && (slot = takeSlot()) != SlotPool.NONE; ) {
+    for (int slot; isDue() && (slot = turn.take()) != SlotPool.NONE; ) {
       if (validationDue) {
         validationDue = false;
         cdc.set(deliveredSequence, target.token(), 0, 0, Cdc.VALIDATION);
@@ -234,7 +248,7 @@ final class Transmitter implements DeliveryListener {
   }
 
   private void wakeWriter() {
-    if (writerWaiting && sendBuffer.space(window) > 0) {
+    if (writerWaiting && sendBuffer.space(window) > 0 && (buffered || turn.keep())) {
       writerWaiting = false;
       stream.onWritable();
     }
@@ -243,6 +257,7 @@ final class Transmitter implements DeliveryListener {
   /** Adds a flag that follows the last byte, and stays in every later CDC. */
   void addCloseFlag(int flag) {
     closeFlags |= flag;
+    writerWaiting &= flag == 0;
   }
 
   /** Drops the bytes that have not been posted. What was to follow them would now be untrue. */
@@ -270,9 +285,8 @@ final class Transmitter implements DeliveryListener {
    * @return false if the peer has given no key for that link
    */
   boolean moveTo(Link survivor) {
-    leaveLine();
     link = survivor;
-    claimant = link.sender.claimant(this::onTurn);
+    turn.moveTo(survivor);
     inFlight = 0;
     if (!hasDeliveredFinal()) {
       window.rewind();
@@ -286,14 +300,21 @@ final class Transmitter implements DeliveryListener {
   /** Sends nothing more. */
   void stop() {
     stopped = true;
-    leaveLine();
+    writerWaiting = false;
+    turn.leave();
     windowStall.end();
   }
 
-  private void leaveLine() {
-    claimant.withdraw();
-    inLine = false;
-    stalls.end();
+  /** The connection has given up its memory. */
+  void release() {
+    stop();
+    sendBuffer.free(link);
+  }
+
+  /** The bytes that were accepted, and that the peer lacks or would if this process ended now. */
+  long undelivered() {
+    boolean postedHaveLeft = !buffered && !stopped;
+    return window.dropped() + (postedHaveLeft ? window.unposted() : window.unconfirmed());
   }
 
   private boolean hasPostedFinal() {

@@ -25,6 +25,12 @@ public final class Cdc {
   /** Flag: the connection has moved to this link, and only the sequence number counts. */
   public static final int VALIDATION = 0x0800;
 
+  /** Flag, with shared cursors only: the receiver's ring has new bytes or an end. */
+  public static final int BYTES = 0x0200;
+
+  /** Flag, with shared cursors only: the sender's ring has new room, or is read no more. */
+  public static final int ROOM = 0x0100;
+
   /** Flag: the sender will write no more. */
   public static final int DONE = 0x80;
 

@@ -15,8 +15,13 @@ public sealed interface Clc {
   /** The most EIDs in a Proposal. */
   int MAX_EIDS = 8;
 
-  /** The client's opening. An offer that is null was not made for SMC-R. */
-  record Proposal(long peerId, @Nullable V1Offer v1, @Nullable V2Offer v2) implements Clc {}
+  /**
+   * The client's opening. An offer that is null was not made for SMC-R.
+   *
+   * @param sharedCursors whether the client offers them, which only Proverb does
+   */
+  record Proposal(long peerId, @Nullable V1Offer v1, @Nullable V2Offer v2, boolean sharedCursors)
+      implements Clc {}
 
   /** Version 1, which stays within one subnet: one IPv4 subnet, or up to eight IPv6 ones. */
   record V1Offer(Gid gid, long mac, List<Subnet> subnets) {}
@@ -58,8 +63,9 @@ public sealed interface Clc {
    * @param address that of the whole RMB
    * @param index the ring's place in the RMB, from 1
    * @param token what CDC messages for this ring must carry
+   * @param sharedCursors whether the RMB is a {@link RingHeader} and one ring, to be mapped
    */
-  record Ring(int rkey, long address, int index, int size, int token) {
+  record Ring(int rkey, long address, int index, int size, int token, boolean sharedCursors) {
     /** Where the ring starts in its RMB. */
     public long offset() {
       return (index - 1L) * size;

@@ -25,6 +25,8 @@ public final class ClcCodec {
   private static final int TOKEN = 46;
   private static final int SIZES = 50;
   private static final int ADDRESS = 52;
+  private static final int CURSORS = 60;
+  private static final int SHARED = 1;
   private static final int PSN = 61;
   private static final int V1_END = 64;
   private static final int EID = 64;
@@ -119,6 +121,7 @@ public final class ClcCodec {
     put24(bytes, PSN, link.psn());
     bytes.putInt(RKEY, ring.rkey()).putInt(TOKEN, ring.token()).putLong(ADDRESS, ring.address());
     put8(bytes, INDEX, ring.index());
+    put8(bytes, CURSORS, flag(ring.sharedCursors(), SHARED));
     int sizeCode = Integer.numberOfTrailingZeros(ring.size() / Clc.MIN_RING);
     put8(bytes, SIZES, sizeCode << 4 | Fields.mtuCode(link.mtu()));
     if (end >= V2_END) {
@@ -190,6 +193,7 @@ public final class ClcCodec {
         bytes.getLong(ADDRESS),
         u8(bytes, INDEX),
         Clc.MIN_RING << (u8(bytes, SIZES) >> 4),
-        bytes.getInt(TOKEN));
+        bytes.getInt(TOKEN),
+        PeerId.isProverb(bytes.getLong(PEER_ID)) && u8(bytes, CURSORS) == SHARED);
   }
 }

@@ -24,6 +24,8 @@ final class ProposalCodec {
   private static final int V1_END = 40;
   private static final int EXTENSION_DISTANCE = 50;
   private static final int EXTENSION_ORIGIN = 52;
+  private static final int CURSORS = 60;
+  private static final int SHARED = 1;
   private static final int V2_END = 80;
 
   private static final int IPV4_LENGTH = 4;
@@ -48,7 +50,7 @@ final class ProposalCodec {
   static ByteBuffer encode(Clc.Proposal proposal) {
     Clc.V1Offer v1 = proposal.v1();
     Clc.V2Offer v2 = proposal.v2();
-    int subnets = v2 == null ? V1_END : V2_END;
+    int subnets = v2 == null && !proposal.sharedCursors() ? V1_END : V2_END;
     int extension = subnets + (v1 == null ? 0 : IPV6_LIST + IPV6_ENTRY * ipv6Count(v1));
     int end = extension + (v2 == null ? 0 : EIDS + NAME * v2.eids().size());
     ByteBuffer bytes =
@@ -58,6 +60,9 @@ final class ProposalCodec {
             v2 != null,
             v1 == null ? OFFER_NONE : OFFER_SMC_R,
             proposal.peerId());
+    if (proposal.sharedCursors()) {
+      put8(bytes, CURSORS, SHARED);
+    }
     if (v1 != null) {
       put16(bytes, SUBNETS_DISTANCE, subnets - V1_END);
       encode(v1, bytes, subnets);
@@ -108,7 +113,17 @@ final class ProposalCodec {
     return new Clc.Proposal(
         bytes.getLong(ClcFrame.PEER_ID),
         offersSmcR(flags) ? decodeV1(bytes) : null,
-        ClcFrame.isV2(bytes) && offersSmcR(flags >> 2) ? decodeV2(bytes) : null);
+        ClcFrame.isV2(bytes) && offersSmcR(flags >> 2) ? decodeV2(bytes) : null,
+        offersSharedCursors(bytes));
+  }
+
+  /** The byte is a reserved one, which a Proposal for version 1 alone need not have. */
+  private static boolean offersSharedCursors(ByteBuffer bytes) {
+    boolean present = ClcFrame.isV2(bytes) || u16(bytes, SUBNETS_DISTANCE) >= V2_END - V1_END;
+    return PeerId.isProverb(bytes.getLong(ClcFrame.PEER_ID))
+        && present
+        && bytes.limit() > V2_END
+        && u8(bytes, CURSORS) == SHARED;
   }
 
   private static boolean offersSmcR(int bits) {
