@@ -5,11 +5,13 @@ module io.proverb.core {
   requires org.slf4j;
 
   exports io.proverb.core;
-  exports io.proverb.core.dispatch to
+  exports io.proverb.core.context to
       io.proverb.testkit;
-  exports io.proverb.core.net to
+  exports io.proverb.core.instance to
       io.proverb.testkit;
-  exports io.proverb.core.setup to
+  exports io.proverb.core.shard to
+      io.proverb.testkit;
+  exports io.proverb.core.tcp to
       io.proverb.testkit;
 
   uses io.proverb.plugin.Protocol;
@@ -17,5 +19,5 @@ module io.proverb.core {
   uses io.proverb.verbs.VerbsProvider;
 
   provides io.proverb.plugin.ProverbFactory with
-      io.proverb.core.setup.ServiceLoaderFactory;
+      io.proverb.core.instance.ServiceLoaderFactory;
 }

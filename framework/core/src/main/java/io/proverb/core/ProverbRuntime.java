@@ -1,9 +1,9 @@
 package io.proverb.core;
 
 import io.proverb.Proverb;
-import io.proverb.core.setup.Instance;
-import io.proverb.core.setup.InstanceSettings;
-import io.proverb.core.setup.ThreadedPlatform;
+import io.proverb.core.context.InstanceSettings;
+import io.proverb.core.instance.Instance;
+import io.proverb.core.instance.ThreadedPlatform;
 import io.proverb.plugin.Protocol;
 import io.proverb.plugin.TcpMarker;
 import io.proverb.settings.Settings;

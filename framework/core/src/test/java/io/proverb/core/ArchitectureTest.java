@@ -6,8 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -91,14 +95,53 @@ class ArchitectureTest {
         "new Thread|Thread\\.(of|sleep)|Executors\\.|nanoTime|currentTimeMillis|(?m)^\\s*exports ");
   }
 
-  private static void assertNoMatch(String module, String forbidden) throws IOException {
-    Path sources = ROOT.resolve(module).resolve("src/main/java");
-    Pattern pattern = Pattern.compile(forbidden);
-    try (Stream<Path> files = Files.exists(sources) ? Files.walk(sources) : Stream.empty()) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Matcher match = pattern.matcher(Files.readString(file));
-        assertFalse(match.find(), () -> file + " has " + match.group());
+  /** A module's top package is its entry point, and may be both above and below the others. */
+  @Test
+  void shouldHaveNoCyclesBetweenPackages() throws Exception {
+    for (String module : libraries()) {
+      Map<String, Set<String>> uses = importsByPackage(module);
+      if (uses.isEmpty()) {
+        continue;
       }
+      uses.remove(Collections.min(uses.keySet()));
+      while (!uses.isEmpty()) {
+        assertTrue(
+            uses.entrySet()
+                .removeIf(entry -> Collections.disjoint(entry.getValue(), uses.keySet())),
+            () -> "there is a cycle among " + uses.keySet());
+      }
+    }
+  }
+
+  private static Map<String, Set<String>> importsByPackage(String module) throws IOException {
+    Map<String, Set<String>> uses = new TreeMap<>();
+    for (Path file : sourcesOf(module)) {
+      String text = Files.readString(file);
+      Matcher home = Pattern.compile("(?m)^package (.+);").matcher(text);
+      if (home.find()) {
+        Set<String> used = uses.computeIfAbsent(home.group(1), _ -> new HashSet<>());
+        Pattern.compile("(?m)^import (?:static )?([a-z0-9.]+)[.][A-Z]")
+            .matcher(text)
+            .results()
+            .forEach(found -> used.add(found.group(1)));
+        used.remove(home.group(1));
+      }
+    }
+    return uses;
+  }
+
+  private static List<Path> sourcesOf(String module) throws IOException {
+    Path sources = ROOT.resolve(module).resolve("src/main/java");
+    try (Stream<Path> files = Files.exists(sources) ? Files.walk(sources) : Stream.empty()) {
+      return files.filter(Files::isRegularFile).toList();
+    }
+  }
+
+  private static void assertNoMatch(String module, String forbidden) throws IOException {
+    Pattern pattern = Pattern.compile(forbidden);
+    for (Path file : sourcesOf(module)) {
+      Matcher match = pattern.matcher(Files.readString(file));
+      assertFalse(match.find(), () -> file + " has " + match.group());
     }
   }
 

@@ -1,7 +1,7 @@
 package io.proverb.testkit;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.net.TcpSocket;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.tcp.TcpSocket;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -47,7 +47,7 @@ final class MemorySocket implements TcpSocket {
   private Ending endingArrived = Ending.NONE;
   private Stage stage = Stage.NEW;
   private @Nullable MemorySocket peer;
-  private @Nullable Dispatcher dispatcher;
+  private @Nullable Shard shard;
   private IntConsumer handler = _ -> {};
   private int interest;
   private boolean resetOnClose;
@@ -71,8 +71,8 @@ final class MemorySocket implements TcpSocket {
       endingArrived = inFlight == 0 ? endingSent : endingArrived;
       return true;
     }
-    if (ready != 0 && dispatcher != null) {
-      dispatcher.run(() -> handler.accept(ready));
+    if (ready != 0 && shard != null) {
+      shard.run(() -> handler.accept(ready));
       return true;
     }
     return false;
@@ -104,8 +104,8 @@ final class MemorySocket implements TcpSocket {
   }
 
   @Override
-  public void watch(Dispatcher owner, IntConsumer newHandler) {
-    dispatcher = owner;
+  public void watch(Shard owner, IntConsumer newHandler) {
+    shard = owner;
     handler = newHandler;
   }
 

@@ -1,8 +1,8 @@
 package io.proverb.testkit;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.net.Network;
-import io.proverb.core.net.TcpSocket;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.tcp.Network;
+import io.proverb.core.tcp.TcpSocket;
 import io.proverb.plugin.TcpMarker;
 import io.proverb.verbs.Acceptor;
 import java.io.IOException;
@@ -70,7 +70,7 @@ final class MemoryTcp {
     return new Network() {
       @Override
       public Acceptor listen(
-          Dispatcher dispatcher,
+          Shard shard,
           InetSocketAddress address,
           int backlog,
           @Nullable TcpMarker marker,
@@ -81,7 +81,7 @@ final class MemoryTcp {
         }
         var bound =
             new InetSocketAddress(host, address.getPort() == 0 ? freePort() : address.getPort());
-        Consumer<TcpSocket> listener = socket -> dispatcher.run(() -> onAccepted.accept(socket));
+        Consumer<TcpSocket> listener = socket -> shard.run(() -> onAccepted.accept(socket));
         if (listeners.putIfAbsent(bound, listener) != null) {
           throw new BindException("Address already in use");
         }

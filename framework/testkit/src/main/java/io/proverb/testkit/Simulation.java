@@ -1,9 +1,9 @@
 package io.proverb.testkit;
 
 import io.proverb.core.ProverbRuntime;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.setup.Instance;
-import io.proverb.core.setup.InstanceSettings;
+import io.proverb.core.context.InstanceSettings;
+import io.proverb.core.instance.Instance;
+import io.proverb.core.shard.Shard;
 import io.proverb.plugin.Protocol;
 import io.proverb.verbs.Reactor;
 import io.proverb.verbs.testkit.SimulatedFabric;
@@ -18,8 +18,8 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * Hosts with the real pool and dispatcher, joined by a simulated fabric and an in-memory TCP, under
- * a stepped clock. The seed decides every interleaving, so a run can be replayed.
+ * Hosts with the real pool and shard, joined by a simulated fabric and an in-memory TCP, under a
+ * stepped clock. The seed decides every interleaving, so a run can be replayed.
  *
  * <p>There is one thread, the test's. A blocking call runs the whole simulation, and moves the
  * clock when nothing else can move, until the call can return.
@@ -48,8 +48,7 @@ public final class Simulation implements AutoCloseable {
   }
 
   /**
-   * Adds a host with instance settings. Unless they say otherwise, it has one dispatcher and no
-   * MXBean.
+   * Adds a host with instance settings. Unless they say otherwise, it has one shard and no MXBean.
    */
   public Host addHost(Map<String, String> settings, Protocol... protocols) {
     int number = hosts.size() + 1;
@@ -77,7 +76,7 @@ public final class Simulation implements AutoCloseable {
 
   /** A reactor that runs with the rest, for a scripted peer that opens a driver of its own. */
   public Reactor newReactor() {
-    return world.newDispatcher();
+    return world.newShard();
   }
 
   /** Does one piece of work and leaves the clock alone. False means that nothing can move now. */
@@ -102,7 +101,7 @@ public final class Simulation implements AutoCloseable {
    *     move again
    */
   public void runUntil(BooleanSupplier condition) {
-    world.run(condition, Dispatcher.FOREVER);
+    world.run(condition, Shard.FOREVER);
   }
 
   /**

@@ -1,8 +1,8 @@
 package io.proverb.testkit;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.dispatch.Pacer;
-import io.proverb.core.dispatch.Signal;
+import io.proverb.core.shard.Pacer;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
 import io.proverb.verbs.Reactor;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** Waits by running the whole simulation. */
 final class SteppedPacer implements Pacer {
   private final World world;
-  private final Dispatcher dispatcher;
+  private final Shard shard;
   private final BooleanSupplier raised = this::isRaised;
   private @Nullable Signal awaited;
   private int seen;
 
-  SteppedPacer(World world, Dispatcher dispatcher) {
+  SteppedPacer(World world, Shard shard) {
     this.world = world;
-    this.dispatcher = dispatcher;
+    this.shard = shard;
   }
 
   @Override
@@ -29,11 +29,11 @@ final class SteppedPacer implements Pacer {
     int outerSeen = seen;
     awaited = signal;
     seen = signal.version();
-    dispatcher.leave();
+    shard.leave();
     try {
       return world.run(raised, timeoutNs);
     } finally {
-      dispatcher.enter();
+      shard.enter();
       awaited = outerSignal;
       seen = outerSeen;
     }
@@ -45,8 +45,8 @@ final class SteppedPacer implements Pacer {
 
   @Override
   public void assist(boolean regularly) {
-    dispatcher.refreshTime();
-    dispatcher.poll();
+    shard.refreshTime();
+    shard.poll();
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.proverb.testkit;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.net.Network;
-import io.proverb.core.setup.Platform;
+import io.proverb.core.context.Platform;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.tcp.Network;
 import io.proverb.verbs.testkit.SimulatedFabric;
 import io.proverb.verbs.testkit.SteppedClock;
 import java.net.InetAddress;
@@ -27,7 +27,7 @@ final class World {
 
   private final SplittableRandom random;
   private final MemoryTcp tcp;
-  private final List<Dispatcher> dispatchers = new ArrayList<>();
+  private final List<Shard> shards = new ArrayList<>();
   private final ArrayDeque<Runnable> callbacks = new ArrayDeque<>();
   private final List<BooleanSupplier> movers = new ArrayList<>();
 
@@ -39,27 +39,27 @@ final class World {
     movers.addAll(List.of(fabric::step, tcp::step, this::runCallback));
   }
 
-  Dispatcher newDispatcher() {
-    var dispatcher = new Dispatcher(clock, owner -> new SteppedPacer(this, owner));
-    dispatchers.add(dispatcher);
+  Shard newShard() {
+    var shard = new Shard(clock, owner -> new SteppedPacer(this, owner));
+    shards.add(shard);
     movers.add(
         () -> {
-          dispatcher.enter();
+          shard.enter();
           try {
-            dispatcher.refreshTime();
-            return dispatcher.poll() > 0 || dispatcher.expireTimers() > 0;
+            shard.refreshTime();
+            return shard.poll() > 0 || shard.expireTimers() > 0;
           } finally {
-            dispatcher.leave();
+            shard.leave();
           }
         });
-    return dispatcher;
+    return shard;
   }
 
   Platform platformFor(InetAddress address) {
     return new Platform() {
       @Override
-      public Dispatcher newDispatcher(String name) {
-        return World.this.newDispatcher();
+      public Shard newShard(String name) {
+        return World.this.newShard();
       }
 
       @Override
@@ -100,7 +100,7 @@ final class World {
 
   /** Runs until the condition holds or the time is up, and returns the time that is left. */
   long run(BooleanSupplier condition, long timeoutNs) {
-    long leftNs = timeoutNs == Dispatcher.FOREVER ? DAY_NS : timeoutNs;
+    long leftNs = timeoutNs == Shard.FOREVER ? DAY_NS : timeoutNs;
     for (long steps = 0; !condition.getAsBoolean(); steps++) {
       if (steps == MAX_STEPS_AT_ONE_TIME) {
         throw new IllegalStateException("the simulation never comes to rest, with seed " + seed);
@@ -108,7 +108,7 @@ final class World {
       if (step()) {
         continue;
       }
-      if (leftNs == 0 && timeoutNs == Dispatcher.FOREVER) {
+      if (leftNs == 0 && timeoutNs == Shard.FOREVER) {
         throw new IllegalStateException("still waiting after a simulated day, with seed " + seed);
       }
       if (leftNs == 0) {
@@ -119,13 +119,13 @@ final class World {
       leftNs -= jumpNs;
       steps = 0;
     }
-    return timeoutNs == Dispatcher.FOREVER ? timeoutNs : leftNs;
+    return timeoutNs == Shard.FOREVER ? timeoutNs : leftNs;
   }
 
   private long untilNextTimer() {
-    long soonestNs = Dispatcher.FOREVER;
-    for (int i = 0; i < dispatchers.size(); i++) {
-      soonestNs = Math.min(soonestNs, dispatchers.get(i).untilNextTimer());
+    long soonestNs = Shard.FOREVER;
+    for (int i = 0; i < shards.size(); i++) {
+      soonestNs = Math.min(soonestNs, shards.get(i).untilNextTimer());
     }
     return soonestNs;
   }

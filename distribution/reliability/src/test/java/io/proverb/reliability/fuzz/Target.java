@@ -1,7 +1,6 @@
 package io.proverb.reliability.fuzz;
 
 import io.proverb.cli.TransferFuzz;
-import io.proverb.core.setup.UriFuzz;
 import io.proverb.gateway.Smb2Fuzz;
 import io.proverb.iwarp.IwarpFuzz;
 import io.proverb.shm.ControlFuzz;

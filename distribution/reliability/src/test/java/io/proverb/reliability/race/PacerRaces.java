@@ -3,9 +3,9 @@ package io.proverb.reliability.race;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.dispatch.Signal;
-import io.proverb.core.dispatch.ThreadedPacer;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
+import io.proverb.core.shard.ThreadedPacer;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -14,45 +14,43 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /**
- * Two threads wait in one dispatcher, each for a task that only a poller can run. The first to
- * leave submits the other's task, so the role must pass to that thread or to the background one. A
- * wait that times out is a lost wake-up.
+ * Two threads wait in one shard, each for a task that only a poller can run. The first to leave
+ * submits the other's task, so the role must pass to that thread or to the background one. A wait
+ * that times out is a lost wake-up.
  */
 public final class PacerRaces {
   private static final long TIMEOUT_NS = TimeUnit.SECONDS.toNanos(20);
-  private static final Dispatcher SLEEPY = start(0);
-  private static final Dispatcher SPINNING = start(5_000);
+  private static final Shard SLEEPY = start(0);
+  private static final Shard SPINNING = start(5_000);
 
   private PacerRaces() {}
 
-  private static Dispatcher start(long spinNs) {
-    var dispatcher =
-        new Dispatcher(System::nanoTime, self -> new ThreadedPacer(self, "background", spinNs));
-    dispatcher.pacer().start();
-    return dispatcher;
+  private static Shard start(long spinNs) {
+    var shard = new Shard(System::nanoTime, self -> new ThreadedPacer(self, "background", spinNs));
+    shard.pacer().start();
+    return shard;
   }
 
   /** Something that a task brings about. */
   private static final class Event {
-    private final Dispatcher dispatcher;
+    private final Shard shard;
     private final Signal signal = new Signal();
 
-    Event(Dispatcher dispatcher) {
-      this.dispatcher = dispatcher;
+    Event(Shard shard) {
+      this.shard = shard;
     }
 
     void submit() {
-      dispatcher.execute(signal::raise);
+      shard.execute(signal::raise);
     }
 
     /** Enters, and leaves the raising to a timer that a sleeping poller has not counted on. */
     void schedule() {
-      dispatcher.run(() -> dispatcher.timer(signal::raise).schedule(0));
+      shard.run(() -> shard.timer(signal::raise).schedule(0));
     }
 
     boolean await() {
-      return dispatcher.get(
-          () -> signal.version() != 0 || dispatcher.await(signal, TIMEOUT_NS) > 0);
+      return shard.get(() -> signal.version() != 0 || shard.await(signal, TIMEOUT_NS) > 0);
     }
   }
 

@@ -2,8 +2,8 @@ package io.proverb.core.connection;
 
 import io.proverb.Connection;
 import io.proverb.Listener;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.dispatch.Signal;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param <C> the kind of connection
  */
 public final class AcceptQueue<C extends Connection> implements Listener<C> {
-  final Dispatcher dispatcher;
+  final Shard shard;
   final Subscription.Slot events = new Subscription.Slot();
 
   private final Class<C> kind;
@@ -39,20 +39,20 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
     /** A connection has left the backlog. */
     void onAccepted();
 
-    /** Stops listening. Called inside the dispatcher. */
+    /** Stops listening. Called inside the shard. */
     void close();
   }
 
   /** Makes an empty queue. */
-  public AcceptQueue(Dispatcher dispatcher, Class<C> kind, Port port) {
-    this.dispatcher = dispatcher;
+  public AcceptQueue(Shard shard, Class<C> kind, Port port) {
+    this.shard = shard;
     this.kind = kind;
     this.port = port;
   }
 
-  /** Adds an established connection. Called inside any dispatcher. */
+  /** Adds an established connection. Called inside any shard. */
   public void add(Connection connection) {
-    dispatcher.runOrExecute(
+    shard.runOrExecute(
         () -> {
           if (closed) {
             discard(connection);
@@ -64,9 +64,9 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
         });
   }
 
-  /** Aborts a connection that no application has seen, from inside any dispatcher. */
+  /** Aborts a connection that no application has seen, from inside any shard. */
   public static void discard(Connection connection) {
-    ((Handle) connection).dispatcher.runOrExecute(connection::abort);
+    ((Handle) connection).shard.runOrExecute(connection::abort);
   }
 
   @Override
@@ -81,7 +81,7 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
 
   @Override
   public C accept() throws IOException {
-    return accept(Dispatcher.FOREVER);
+    return accept(Shard.FOREVER);
   }
 
   @Override
@@ -90,26 +90,26 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
   }
 
   private C accept(long timeoutNs) throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       long leftNs = timeoutNs;
       C connection;
       while ((connection = take()) == null) {
-        leftNs = Waits.await(dispatcher, arrival, leftNs, "accept");
+        leftNs = Waits.await(shard, arrival, leftNs, "accept");
       }
       return connection;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
   @Override
   public Optional<C> tryAccept() throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       return Optional.ofNullable(take());
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -126,7 +126,7 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
 
   @Override
   public void close() {
-    dispatcher.run(
+    shard.run(
         () -> {
           if (!closed) {
             closed = true;
@@ -135,7 +135,7 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
             ready.clear();
             events.clear();
             arrival.raise();
-            dispatcher.pacer().releaseClosedChannels();
+            shard.pacer().releaseClosedChannels();
           }
         });
   }

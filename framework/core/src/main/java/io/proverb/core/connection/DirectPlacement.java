@@ -4,8 +4,8 @@ import io.proverb.BufferDescriptor;
 import io.proverb.DirectBuffer;
 import io.proverb.Grant;
 import io.proverb.Transfer;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.resource.Lender;
+import io.proverb.core.resource.ResourceTracker;
+import io.proverb.core.shard.Shard;
 import io.proverb.plugin.Metrics;
 import io.proverb.plugin.Placement;
 import io.proverb.verbs.Access;
@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class DirectPlacement {
   private final Session session;
-  private final Lender lender;
-  private final Dispatcher dispatcher;
+  private final ResourceTracker resources;
+  private final Shard shard;
   private final Set<Buffer> buffers = new LinkedHashSet<>();
   private final int maxTransferSize;
   private final Map<Integer, Window> windowsByKey = new HashMap<>();
@@ -37,10 +37,10 @@ final class DirectPlacement {
   private final Metrics.Counter invalidatedByPeer;
   private @Nullable Placement plugin;
 
-  DirectPlacement(Session session, Lender lender, @Nullable Placement plugin) {
+  DirectPlacement(Session session, ResourceTracker resources, @Nullable Placement plugin) {
     this.session = session;
-    this.lender = lender;
-    this.dispatcher = session.dispatcher;
+    this.resources = resources;
+    this.shard = session.shard;
     this.plugin = plugin;
     maxTransferSize = plugin == null ? 0 : plugin.maxTransferSize();
     invalidatedByPeer = session.metrics().counter("grants-invalidated-by-peer");
@@ -52,11 +52,11 @@ final class DirectPlacement {
   }
 
   DirectBuffer allocate(long size) throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       return new Buffer(plugin().domain().allocate(size, Access.LOCAL));
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -71,7 +71,7 @@ final class DirectPlacement {
       throw new IllegalArgumentException(
           "one transfer moves at most " + maxTransferSize + " bytes, not " + length);
     }
-    dispatcher.enter();
+    shard.enter();
     try {
       Placement placement = plugin();
       buffer.check(offset, length);
@@ -85,7 +85,7 @@ final class DirectPlacement {
       }
       return operation;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -111,8 +111,7 @@ final class DirectPlacement {
   private Placement plugin() throws IOException {
     session.transport();
     if (plugin == null) {
-      throw new UnsupportedOperationException(
-          session.origin().scheme() + " has no direct placement");
+      throw new UnsupportedOperationException(session.info().scheme() + " has no direct placement");
     }
     return plugin;
   }
@@ -128,7 +127,7 @@ final class DirectPlacement {
     Buffer(MemoryRegion region) {
       this.region = region;
       this.memory = region.memory();
-      this.letGo = lender.hold(region);
+      this.letGo = resources.hold(region);
       buffers.add(this);
     }
 
@@ -163,7 +162,7 @@ final class DirectPlacement {
     }
 
     private Grant grant(long offset, int length, Access access) throws IOException {
-      dispatcher.enter();
+      shard.enter();
       try {
         Placement placement = plugin();
         check(offset, length);
@@ -178,13 +177,13 @@ final class DirectPlacement {
         }
         return window;
       } finally {
-        dispatcher.leave();
+        shard.leave();
       }
     }
 
     @Override
     public void close() {
-      dispatcher.run(
+      shard.run(
           () -> {
             closed = true;
             List.copyOf(windows).forEach(Window::revoke);
@@ -223,7 +222,7 @@ final class DirectPlacement {
       var operation = new Operation(buffer, this);
       session.scope().run(() -> placement.bind(verbs, operation));
       try {
-        operation.awaitInside(Dispatcher.FOREVER);
+        operation.awaitInside(Shard.FOREVER);
       } catch (IOException e) {
         revoke();
         throw e;
@@ -257,7 +256,7 @@ final class DirectPlacement {
 
     @Override
     public void close() {
-      dispatcher.run(this::revoke);
+      shard.run(this::revoke);
     }
   }
 
@@ -305,7 +304,7 @@ final class DirectPlacement {
 
     @Override
     public void await() throws IOException {
-      await(Dispatcher.FOREVER);
+      await(Shard.FOREVER);
     }
 
     @Override
@@ -314,11 +313,11 @@ final class DirectPlacement {
     }
 
     private void await(long timeoutNs) throws IOException {
-      dispatcher.enter();
+      shard.enter();
       try {
         awaitInside(timeoutNs);
       } finally {
-        dispatcher.leave();
+        shard.leave();
       }
     }
 

@@ -2,15 +2,15 @@ package io.proverb.core.connection;
 
 import io.proverb.Status;
 import io.proverb.TransportPath;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.stats.Printable;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.status.Printable;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
 
 /** What the application's handles on streams and message connections share. */
 abstract class Handle {
   final Session session;
-  final Dispatcher dispatcher;
+  final Shard shard;
   final BufferViews sources = new BufferViews();
   final BufferViews targets = new BufferViews();
 
@@ -19,9 +19,9 @@ abstract class Handle {
 
   Handle(Session session, TransportPath path) {
     this.session = session;
-    this.dispatcher = session.dispatcher;
+    this.shard = session.shard;
     this.path = path;
-    this.localAddress = session.origin().local().get();
+    this.localAddress = session.info().local().get();
   }
 
   public TransportPath path() {
@@ -33,23 +33,23 @@ abstract class Handle {
   }
 
   public InetSocketAddress remoteAddress() {
-    return session.origin().remote();
+    return session.info().remote();
   }
 
   public Status status() {
-    return dispatcher.get(session.metrics()::snapshot);
+    return shard.get(session.metrics()::snapshot);
   }
 
   public boolean isOpen() {
-    return !dispatcher.get(session::isClosedLocally);
+    return !shard.get(session::isClosedLocally);
   }
 
   public void close() {
-    dispatcher.run(session::close);
+    shard.run(session::close);
   }
 
   public void abort() {
-    dispatcher.run(
+    shard.run(
         () -> {
           session.abort(new ClosedChannelException());
           session.close();

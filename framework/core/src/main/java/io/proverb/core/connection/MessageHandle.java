@@ -5,7 +5,7 @@ import io.proverb.DirectBuffer;
 import io.proverb.MessageConnection;
 import io.proverb.Transfer;
 import io.proverb.TransportPath;
-import io.proverb.core.dispatch.Dispatcher;
+import io.proverb.core.shard.Shard;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.verbs.Opcode;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   @Override
   public void send(ByteBuffer message) throws IOException {
-    send(message, MessageTransport.NO_TOKEN, Dispatcher.FOREVER);
+    send(message, MessageTransport.NO_TOKEN, Shard.FOREVER);
   }
 
   @Override
@@ -55,7 +55,7 @@ final class MessageHandle extends Handle implements MessageConnection {
       throw new IllegalArgumentException(
           "a message must have 1 to " + maxSendSize + " bytes, not " + message.remaining());
     }
-    dispatcher.enter();
+    shard.enter();
     try {
       if (timeoutNs != NO_WAIT) {
         session.onBlockingCall(false);
@@ -68,7 +68,7 @@ final class MessageHandle extends Handle implements MessageConnection {
       }
       return true;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -110,7 +110,7 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   @Override
   public int receive(ByteBuffer target) throws IOException {
-    return receive(target, Dispatcher.FOREVER);
+    return receive(target, Shard.FOREVER);
   }
 
   @Override
@@ -119,7 +119,7 @@ final class MessageHandle extends Handle implements MessageConnection {
   }
 
   private int receive(ByteBuffer target, long timeoutNs) throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       int length = awaitMessage(timeoutNs);
       if (length > target.remaining()) {
@@ -134,7 +134,7 @@ final class MessageHandle extends Handle implements MessageConnection {
       }
       return length;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -146,11 +146,11 @@ final class MessageHandle extends Handle implements MessageConnection {
   @Override
   public int nextLength(Duration timeout) throws IOException {
     long timeoutNs = Waits.nanos(timeout);
-    dispatcher.enter();
+    shard.enter();
     try {
       return awaitMessage(timeoutNs);
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 

@@ -1,8 +1,9 @@
 package io.proverb.core.connection;
 
 import io.proverb.TransportPath;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.net.TcpSocket;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.tcp.TcpSocket;
+import io.proverb.core.uri.UriSettings;
 import io.proverb.plugin.Metrics;
 import io.proverb.plugin.StreamTransport;
 import java.io.IOException;
@@ -17,9 +18,6 @@ import java.util.Optional;
  * steady exchange makes no system call to change it.
  */
 public final class PlainTcp implements StreamTransport {
-  /** The scheme, protocol and provider of a plain TCP connection. */
-  public static final String NAME = "tcp";
-
   /** Bounds the time under the lock, and the JDK's temporary buffer for heap memory. */
   private static final int MAX_PER_CALL = 256 << 10;
 
@@ -43,17 +41,23 @@ public final class PlainTcp implements StreamTransport {
 
   /** Establishes {@code session} over a connected socket, which it takes over. */
   public static void establish(
-      Dispatcher dispatcher, Session session, TcpSocket socket, Optional<String> fallbackReason) {
+      Shard shard, Session session, TcpSocket socket, Optional<String> fallbackReason) {
     session.scope().onClose(socket::close);
     session.attempt(
         () -> {
           var transport = new PlainTcp(session, socket);
-          socket.watch(dispatcher, transport::onReady);
+          socket.watch(shard, transport::onReady);
           socket.interest(0);
           session.establish(
               transport,
               new TransportPath(
-                  NAME, "", NAME, "", Map.of(), fallbackReason.stream().toList(), fallbackReason));
+                  UriSettings.TCP,
+                  "",
+                  UriSettings.TCP,
+                  "",
+                  Map.of(),
+                  fallbackReason.stream().toList(),
+                  fallbackReason));
         });
   }
 

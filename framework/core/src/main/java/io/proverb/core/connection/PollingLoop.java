@@ -3,8 +3,8 @@ package io.proverb.core.connection;
 import io.proverb.Connection;
 import io.proverb.EventLoop;
 import io.proverb.Listener;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.dispatch.Signal;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -15,31 +15,31 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * An event loop whose thread polls one dispatcher, its home, while it waits. The home is one that
- * its connections live on; events from other dispatchers are brought over by whoever polls there.
+ * An event loop whose thread polls one shard, its home, while it waits. The home is one that its
+ * connections live on; events from other shards are brought over by whoever polls there.
  */
 @SuppressWarnings("ReferenceEquality")
 public final class PollingLoop implements EventLoop {
   private final ArrayDeque<Subscription> ready = new ArrayDeque<>();
-  private final Map<Dispatcher, Set<Subscription>> subscriptions = new LinkedHashMap<>();
+  private final Map<Shard, Set<Subscription>> subscriptions = new LinkedHashMap<>();
   private final AtomicBoolean running = new AtomicBoolean();
   private Home home;
   private boolean waiting;
   private boolean woken;
   private boolean closed;
 
-  /** Makes a loop that waits in {@code dispatcher} until it has connections elsewhere only. */
-  public PollingLoop(Dispatcher dispatcher) {
-    home = new Home(dispatcher);
+  /** Makes a loop that waits in {@code shard} until it has connections elsewhere only. */
+  public PollingLoop(Shard shard) {
+    home = new Home(shard);
   }
 
   @Override
   public void register(Connection connection, Handler handler) {
     Session session = ((Handle) connection).session;
-    session.dispatcher.run(
+    session.shard.run(
         () -> {
           if (!session.isClosedLocally()) {
-            subscribe(new Subscription(this, session.events, session.dispatcher, handler));
+            subscribe(new Subscription(this, session.events, session.shard, handler));
           }
         });
   }
@@ -47,15 +47,15 @@ public final class PollingLoop implements EventLoop {
   @Override
   public void register(Listener<?> listener, Runnable onAcceptable) {
     var queue = (AcceptQueue<?>) listener;
-    queue.dispatcher.run(
-        () -> subscribe(new Subscription(this, queue.events, queue.dispatcher, onAcceptable::run)));
+    queue.shard.run(
+        () -> subscribe(new Subscription(this, queue.events, queue.shard, onAcceptable::run)));
   }
 
   private void subscribe(Subscription subscription) {
     synchronized (this) {
       requireOpen();
       subscriptions
-          .computeIfAbsent(subscription.dispatcher, _ -> new LinkedHashSet<>())
+          .computeIfAbsent(subscription.shard, _ -> new LinkedHashSet<>())
           .add(subscription);
     }
     subscription.slot.clear();
@@ -66,17 +66,17 @@ public final class PollingLoop implements EventLoop {
   @Override
   public void unregister(Connection connection) {
     Session session = ((Handle) connection).session;
-    unsubscribe(session.dispatcher, session.events);
+    unsubscribe(session.shard, session.events);
   }
 
   @Override
   public void unregister(Listener<?> listener) {
     var queue = (AcceptQueue<?>) listener;
-    unsubscribe(queue.dispatcher, queue.events);
+    unsubscribe(queue.shard, queue.events);
   }
 
-  private void unsubscribe(Dispatcher dispatcher, Subscription.Slot slot) {
-    dispatcher.run(
+  private void unsubscribe(Shard shard, Subscription.Slot slot) {
+    shard.run(
         () -> {
           if (slot.current != null && slot.current.loop == this) {
             slot.clear();
@@ -87,7 +87,7 @@ public final class PollingLoop implements EventLoop {
   synchronized void cancel(Subscription subscription) {
     subscription.cancelled = true;
     subscriptions.computeIfPresent(
-        subscription.dispatcher,
+        subscription.shard,
         (_, others) -> {
           others.remove(subscription);
           return others.isEmpty() ? null : others;
@@ -111,7 +111,7 @@ public final class PollingLoop implements EventLoop {
   private void endWait() {
     if (waiting) {
       waiting = false;
-      home.dispatcher.runOrExecute(home.raise);
+      home.shard.runOrExecute(home.raise);
     }
   }
 
@@ -123,15 +123,15 @@ public final class PollingLoop implements EventLoop {
     }
     try {
       Home at = chooseHome();
-      at.dispatcher.enter();
+      at.shard.enter();
       try {
-        at.dispatcher.pacer().assist(true);
+        at.shard.pacer().assist(true);
         for (long leftNs = timeoutNs;
             leftNs > 0 && !Thread.currentThread().isInterrupted() && startWait(); ) {
-          leftNs = at.dispatcher.await(at.signal, leftNs);
+          leftNs = at.shard.await(at.signal, leftNs);
         }
       } finally {
-        at.dispatcher.leave();
+        at.shard.leave();
       }
       return runHandlers();
     } finally {
@@ -141,7 +141,7 @@ public final class PollingLoop implements EventLoop {
 
   private synchronized Home chooseHome() {
     requireOpen();
-    if (!subscriptions.isEmpty() && !subscriptions.containsKey(home.dispatcher)) {
+    if (!subscriptions.isEmpty() && !subscriptions.containsKey(home.shard)) {
       home = new Home(subscriptions.keySet().iterator().next());
     }
     return home;
@@ -211,16 +211,16 @@ public final class PollingLoop implements EventLoop {
       all = subscriptions.values().stream().flatMap(Set::stream).toList();
       wakeUp();
     }
-    all.forEach(subscription -> unsubscribe(subscription.dispatcher, subscription.slot));
+    all.forEach(subscription -> unsubscribe(subscription.shard, subscription.slot));
   }
 
   private static final class Home {
-    private final Dispatcher dispatcher;
+    private final Shard shard;
     private final Signal signal = new Signal();
     private final Runnable raise = signal::raise;
 
-    Home(Dispatcher dispatcher) {
-      this.dispatcher = dispatcher;
+    Home(Shard shard) {
+      this.shard = shard;
     }
   }
 }

@@ -2,17 +2,17 @@ package io.proverb.core.connection;
 
 import io.proverb.Connection;
 import io.proverb.TransportPath;
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.dispatch.Signal;
-import io.proverb.core.resource.Lender;
+import io.proverb.core.resource.ResourceTracker;
 import io.proverb.core.resource.RevocableScope;
-import io.proverb.core.stats.Printable;
-import io.proverb.core.stats.StatusRow;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
+import io.proverb.core.status.Printable;
+import io.proverb.core.status.StatusRow;
+import io.proverb.core.uri.UriSettings;
 import io.proverb.plugin.Endpoint;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.StreamTransport;
 import io.proverb.plugin.Transport;
-import io.proverb.settings.Setting;
 import io.proverb.settings.Settings;
 import io.proverb.settings.Units;
 import io.proverb.verbs.Device;
@@ -22,7 +22,6 @@ import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,24 +37,6 @@ import org.jspecify.annotations.Nullable;
  * thing through which the application's handle reaches the plugin, so ending it frees the plugin.
  */
 public final class Session implements Endpoint {
-  /** How long a handshake may take. */
-  public static final Setting<Duration> CONNECT_TIMEOUT =
-      Setting.duration(
-          "connect-timeout",
-          Duration.ofSeconds(30),
-          Duration.ofMillis(1),
-          Duration.ofHours(1),
-          "Longest time for making a connection, handshake included.");
-
-  /** How long a close may take. */
-  public static final Setting<Duration> LINGER =
-      Setting.duration(
-          "linger",
-          Duration.ofSeconds(30),
-          Duration.ZERO,
-          Duration.ofHours(24),
-          "How long data that was sent may still take to leave after a close. Then the connection is aborted.");
-
   private static final long ABORT_GRACE_NS = TimeUnit.SECONDS.toNanos(1);
 
   private enum State {
@@ -75,14 +56,14 @@ public final class Session implements Endpoint {
     void failed(IOException cause);
   }
 
-  final Dispatcher dispatcher;
+  final Shard shard;
   final Signal readable = new Signal();
   final Signal writable = new Signal();
   final Signal transferDone = new Signal();
   final Subscription.Slot events = new Subscription.Slot();
 
-  private final Lender lender;
-  private final Origin origin;
+  private final ResourceTracker resources;
+  private final ConnectionInfo info;
   private final RevocableScope scope;
   private final StatusRow row;
   private final Timer deadline;
@@ -97,13 +78,17 @@ public final class Session implements Endpoint {
 
   /** Starts a handshake, which has until {@code timeoutNs} from now. */
   public Session(
-      Dispatcher dispatcher, Lender lender, Origin origin, long timeoutNs, Outcome outcome) {
-    this.dispatcher = dispatcher;
-    this.lender = lender;
-    this.origin = origin;
+      Shard shard,
+      ResourceTracker resources,
+      ConnectionInfo info,
+      long timeoutNs,
+      Outcome outcome) {
+    this.shard = shard;
+    this.resources = resources;
+    this.info = info;
     this.outcome = outcome;
-    notes = new ArrayList<>(origin.notes());
-    scope = lender.open("the " + origin.scheme() + " plugin", this::fail);
+    notes = new ArrayList<>(info.notes());
+    scope = resources.open("the " + info.scheme() + " plugin", this::fail);
     row = scope.metrics("connection", name());
     deadline = scope.timer(this::onDeadline);
     deadline.schedule(timeoutNs);
@@ -130,7 +115,7 @@ public final class Session implements Endpoint {
 
   @Override
   public Settings settings() {
-    return origin.settings();
+    return info.settings();
   }
 
   @Override
@@ -157,9 +142,9 @@ public final class Session implements Endpoint {
     establish(
         newTransport,
         new TransportPath(
-            origin.scheme(),
+            info.scheme(),
             version,
-            origin.providerOf().apply(device),
+            info.providerOf().apply(device),
             device.name(),
             printable,
             notes,
@@ -176,7 +161,7 @@ public final class Session implements Endpoint {
         switch (newTransport) {
           case StreamTransport _ -> new StreamHandle(this, path);
           case MessageTransport messages -> {
-            placement = new DirectPlacement(this, lender, messages.placement().orElse(null));
+            placement = new DirectPlacement(this, resources, messages.placement().orElse(null));
             yield new MessageHandle(this, path, messages, placement);
           }
         };
@@ -193,7 +178,7 @@ public final class Session implements Endpoint {
       row.attribute("notes", String.join("; ", path.notes()));
     }
     // The plugin is still on the stack, and whoever takes the connection may close it at once.
-    dispatcher.task(() -> listener.established(connection)).request();
+    shard.task(() -> listener.established(connection)).request();
   }
 
   /** Whether the handshake is still going on. */
@@ -263,7 +248,7 @@ public final class Session implements Endpoint {
     Outcome listener = outcome;
     outcome = null;
     if (listener != null) {
-      dispatcher.task(() -> listener.failed(cause)).request();
+      shard.task(() -> listener.failed(cause)).request();
     }
   }
 
@@ -280,7 +265,7 @@ public final class Session implements Endpoint {
       fail(new ClosedChannelException());
     } else if (state == State.OPEN) {
       moveTo(State.CLOSING);
-      deadline.schedule(settings().get(LINGER).toNanos());
+      deadline.schedule(settings().get(UriSettings.LINGER).toNanos());
       scope.run(Objects.requireNonNull(transport)::close);
     }
   }
@@ -304,9 +289,9 @@ public final class Session implements Endpoint {
           fail(
               new SocketTimeoutException(
                   "the "
-                      + origin.scheme()
+                      + info.scheme()
                       + " handshake did not finish within connect-timeout="
-                      + Units.formatDuration(settings().get(CONNECT_TIMEOUT))));
+                      + Units.formatDuration(settings().get(UriSettings.CONNECT_TIMEOUT))));
       case CLOSING -> abort(new SocketTimeoutException("linger ran out"));
       default -> finish();
     }
@@ -335,31 +320,31 @@ public final class Session implements Endpoint {
 
   /** Waits for a signal, or throws if the wait may not go on. Returns the time that is left. */
   long await(Signal signal, long leftNs, String what) throws InterruptedIOException {
-    return Waits.await(dispatcher, signal, leftNs, what);
+    return Waits.await(shard, signal, leftNs, what);
   }
 
   /** Notes a call that may wait. */
   void onBlockingCall(boolean reads) {
     (reads ? readable : writable).onCall();
-    dispatcher.pacer().onBlockingCall(reads);
+    shard.pacer().onBlockingCall(reads);
   }
 
   /** Lets a caller that will not wait poll once. An event loop polls for its connections itself. */
   void assist() {
-    dispatcher.pacer().assist(events.isEmpty());
+    shard.pacer().assist(events.isEmpty());
   }
 
   boolean isClosedLocally() {
     return closedLocally;
   }
 
-  Origin origin() {
-    return origin;
+  ConnectionInfo info() {
+    return info;
   }
 
   private String name() {
-    return Printable.address(origin.local().get())
-        + (origin.accepted() ? " <- " : " -> ")
-        + Printable.address(origin.remote());
+    return Printable.address(info.local().get())
+        + (info.accepted() ? " <- " : " -> ")
+        + Printable.address(info.remote());
   }
 }

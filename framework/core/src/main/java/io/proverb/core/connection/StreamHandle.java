@@ -2,7 +2,7 @@ package io.proverb.core.connection;
 
 import io.proverb.ByteStream;
 import io.proverb.TransportPath;
-import io.proverb.core.dispatch.Dispatcher;
+import io.proverb.core.shard.Shard;
 import io.proverb.plugin.StreamTransport;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -25,7 +25,7 @@ final class StreamHandle extends Handle implements ByteStream {
 
   @Override
   public int read(ByteBuffer target) throws IOException {
-    return read(target, Dispatcher.FOREVER);
+    return read(target, Shard.FOREVER);
   }
 
   @Override
@@ -34,7 +34,7 @@ final class StreamHandle extends Handle implements ByteStream {
   }
 
   private int read(ByteBuffer target, long timeoutNs) throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       if (timeoutNs != NO_WAIT) {
         session.onBlockingCall(true);
@@ -50,7 +50,7 @@ final class StreamHandle extends Handle implements ByteStream {
       }
       return count;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -78,20 +78,20 @@ final class StreamHandle extends Handle implements ByteStream {
 
   @Override
   public int available() throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       session.assist();
       return transport().available();
     } catch (RuntimeException | Error fault) {
       throw session.scope().fault(fault);
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
   @Override
   public int write(ByteBuffer source) throws IOException {
-    return write(source, Dispatcher.FOREVER);
+    return write(source, Shard.FOREVER);
   }
 
   @Override
@@ -101,7 +101,7 @@ final class StreamHandle extends Handle implements ByteStream {
 
   private int write(ByteBuffer source, long timeoutNs) throws IOException {
     int length = source.remaining();
-    dispatcher.enter();
+    shard.enter();
     try {
       session.onBlockingCall(false);
       long leftNs = timeoutNs;
@@ -114,7 +114,7 @@ final class StreamHandle extends Handle implements ByteStream {
       }
       return length;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -134,7 +134,7 @@ final class StreamHandle extends Handle implements ByteStream {
 
   @Override
   public int tryWrite(ByteBuffer source) throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       int count = midWrite ? 0 : writeOnce(source);
       if (source.hasRemaining()) {
@@ -147,7 +147,7 @@ final class StreamHandle extends Handle implements ByteStream {
       }
       return count;
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 
@@ -172,7 +172,7 @@ final class StreamHandle extends Handle implements ByteStream {
 
   @Override
   public void shutdownOutput() throws IOException {
-    dispatcher.enter();
+    shard.enter();
     try {
       StreamTransport transport = transport();
       if (!outputShut) {
@@ -183,7 +183,7 @@ final class StreamHandle extends Handle implements ByteStream {
     } catch (RuntimeException | Error fault) {
       throw session.scope().fault(fault);
     } finally {
-      dispatcher.leave();
+      shard.leave();
     }
   }
 

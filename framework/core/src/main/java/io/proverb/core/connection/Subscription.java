@@ -1,7 +1,7 @@
 package io.proverb.core.connection;
 
 import io.proverb.EventLoop;
-import io.proverb.core.dispatch.Dispatcher;
+import io.proverb.core.shard.Shard;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's or listener's registration with an event loop. */
@@ -15,7 +15,7 @@ public final class Subscription {
 
   final PollingLoop loop;
   final Slot slot;
-  final Dispatcher dispatcher;
+  final Shard shard;
   final EventLoop.Handler handler;
 
   /** Guarded by the loop. */
@@ -23,14 +23,14 @@ public final class Subscription {
 
   volatile boolean cancelled;
 
-  Subscription(PollingLoop loop, Slot slot, Dispatcher dispatcher, EventLoop.Handler handler) {
+  Subscription(PollingLoop loop, Slot slot, Shard shard, EventLoop.Handler handler) {
     this.loop = loop;
     this.slot = slot;
-    this.dispatcher = dispatcher;
+    this.shard = shard;
     this.handler = handler;
   }
 
-  /** Where a connection or listener keeps its subscription. Used inside its dispatcher. */
+  /** Where a connection or listener keeps its subscription. Used inside its shard. */
   public static final class Slot {
     @Nullable Subscription current;
 

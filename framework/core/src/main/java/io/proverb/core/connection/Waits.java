@@ -1,7 +1,7 @@
 package io.proverb.core.connection;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.dispatch.Signal;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -18,11 +18,11 @@ public final class Waits {
       throw new IllegalArgumentException("a timeout cannot be negative: " + timeout);
     }
     // Even a zero timeout polls once.
-    return timeout.compareTo(LONGEST) >= 0 ? Dispatcher.FOREVER : Math.max(1, timeout.toNanos());
+    return timeout.compareTo(LONGEST) >= 0 ? Shard.FOREVER : Math.max(1, timeout.toNanos());
   }
 
   /** Waits for a signal, or throws if the wait may not go on. Returns the time that is left. */
-  public static long await(Dispatcher dispatcher, Signal signal, long leftNs, String what)
+  public static long await(Shard shard, Signal signal, long leftNs, String what)
       throws InterruptedIOException {
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException(what + " was interrupted");
@@ -30,6 +30,6 @@ public final class Waits {
     if (leftNs <= 0) {
       throw new SocketTimeoutException(what + " timed out");
     }
-    return dispatcher.await(signal, leftNs);
+    return shard.await(signal, leftNs);
   }
 }

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A protection domain whose regions are charged to the budget, and whose queues are routed by the
- * dispatcher.
+ * shard.
  */
 final class BudgetedDomain implements Domain {
-  private final Lender lender;
+  private final ResourceTracker resources;
   private final RevocableScope scope;
   private final Device device;
   private final ProtectionDomain verbs;
@@ -33,12 +33,13 @@ final class BudgetedDomain implements Domain {
   private final List<RoutedQueue> queues = new ArrayList<>();
   private boolean closed;
 
-  BudgetedDomain(Lender lender, RevocableScope scope, Device device) throws VerbsException {
-    this.lender = lender;
+  BudgetedDomain(ResourceTracker resources, RevocableScope scope, Device device)
+      throws VerbsException {
+    this.resources = resources;
     this.scope = scope;
     this.device = device;
     this.verbs = device.createDomain();
-    lender.domains.add(this);
+    resources.domains.add(this);
   }
 
   RevocableScope scope() {
@@ -52,7 +53,7 @@ final class BudgetedDomain implements Domain {
 
   @Override
   public long allowance() {
-    return lender.budget.allowance(device);
+    return resources.budget.allowance(device);
   }
 
   @Override
@@ -62,7 +63,7 @@ final class BudgetedDomain implements Domain {
 
   @Override
   public MemoryRegion share(MemoryRegion region, Access access) throws VerbsException {
-    Allocation known = lender.allocations.get(region);
+    Allocation known = resources.allocations.get(region);
     if (known == null) {
       throw new IllegalArgumentException("the region to share has been freed");
     }
@@ -75,18 +76,18 @@ final class BudgetedDomain implements Domain {
     if (size <= 0) {
       throw new IllegalArgumentException("a region needs at least one byte, not " + size);
     }
-    lender.budget.charge(device, size);
+    resources.budget.charge(device, size);
     MemoryRegion region;
     try {
       region =
           original == null ? verbs.allocate(size, access) : verbs.share(original.region, access);
     } catch (VerbsException | RuntimeException e) {
-      lender.budget.refund(device, size);
+      resources.budget.refund(device, size);
       throw e;
     }
     var allocation = new Allocation(this, region, size, original);
     allocations.add(allocation);
-    lender.allocations.put(region, allocation);
+    resources.allocations.put(region, allocation);
     if (original != null) {
       original.holders++;
     }
@@ -95,7 +96,7 @@ final class BudgetedDomain implements Domain {
 
   @Override
   public void free(MemoryRegion region) {
-    Allocation allocation = lender.allocations.get(region);
+    Allocation allocation = resources.allocations.get(region);
     if (allocation != null) {
       allocation.freed = true;
       allocation.domain.reclaim(allocation);
@@ -106,8 +107,8 @@ final class BudgetedDomain implements Domain {
     if (!allocation.freed || allocation.holders > 0 || !allocations.remove(allocation)) {
       return;
     }
-    lender.allocations.remove(allocation.region);
-    lender.budget.refund(device, allocation.size);
+    resources.allocations.remove(allocation.region);
+    resources.budget.refund(device, allocation.size);
     allocation.region.close();
     closeWhenEmpty();
     Allocation original = allocation.original;
@@ -170,8 +171,7 @@ final class BudgetedDomain implements Domain {
       RoutedQueue.Maker maker)
       throws VerbsException {
     requireOpen();
-    var queue =
-        new RoutedQueue(lender.dispatcher, scope, device, wanted, handler, connection, maker);
+    var queue = new RoutedQueue(resources.shard, scope, device, wanted, handler, connection, maker);
     queues.add(queue);
     return queue;
   }
@@ -192,7 +192,7 @@ final class BudgetedDomain implements Domain {
   }
 
   private void closeWhenEmpty() {
-    if (closed && allocations.isEmpty() && lender.domains.remove(this)) {
+    if (closed && allocations.isEmpty() && resources.domains.remove(this)) {
       verbs.close();
     }
   }

@@ -1,8 +1,8 @@
 package io.proverb.core.resource;
 
-import io.proverb.core.dispatch.Dispatcher;
-import io.proverb.core.stats.Printable;
-import io.proverb.core.stats.StatusRow;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.status.Printable;
+import io.proverb.core.status.StatusRow;
 import io.proverb.plugin.Domain;
 import io.proverb.plugin.Scope;
 import io.proverb.plugin.Task;
@@ -22,14 +22,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A scope that stands between the dispatcher and a plugin's code, so that a fault costs the scope
- * and no more.
+ * A scope that stands between the shard and a plugin's code, so that a fault costs the scope and no
+ * more.
  */
 public final class RevocableScope implements Scope {
   private static final Logger LOG = LoggerFactory.getLogger(RevocableScope.class);
 
-  private final Lender lender;
-  private final Dispatcher dispatcher;
+  private final ResourceTracker resources;
+  private final Shard shard;
   private final @Nullable RevocableScope parent;
   private final String owner;
   private final Set<RevocableScope> children = new LinkedHashSet<>();
@@ -44,9 +44,12 @@ public final class RevocableScope implements Scope {
   private boolean closed;
 
   RevocableScope(
-      Lender lender, @Nullable RevocableScope parent, String owner, Consumer<IOException> onFault) {
-    this.lender = lender;
-    this.dispatcher = lender.dispatcher;
+      ResourceTracker resources,
+      @Nullable RevocableScope parent,
+      String owner,
+      Consumer<IOException> onFault) {
+    this.resources = resources;
+    this.shard = resources.shard;
     this.parent = parent;
     this.owner = owner;
     this.onFault = onFault;
@@ -93,19 +96,19 @@ public final class RevocableScope implements Scope {
   }
 
   private void report(Throwable fault) {
-    lender.pluginFaults++;
+    resources.pluginFaults++;
     LOG.error("{} threw, and loses what it was working on", owner, fault);
-    dispatcher.pacer().onFault(fault);
+    shard.pacer().onFault(fault);
   }
 
   @Override
   public long now() {
-    return dispatcher.now();
+    return shard.now();
   }
 
   @Override
   public long recentTime() {
-    return dispatcher.recentTime();
+    return shard.recentTime();
   }
 
   @Override
@@ -115,28 +118,28 @@ public final class RevocableScope implements Scope {
 
   @Override
   public Task task(Runnable action) {
-    return dispatcher.task(() -> run(action));
+    return shard.task(() -> run(action));
   }
 
   @Override
   public RandomGenerator random() {
-    return lender.random;
+    return resources.random;
   }
 
   @Override
   public Domain openDomain(Device device) throws VerbsException {
     requireOpen();
-    var domain = new BudgetedDomain(lender, this, device);
+    var domain = new BudgetedDomain(resources, this, device);
     domains.add(domain);
     return domain;
   }
 
   @Override
   public StatusRow metrics(String kind, String name) {
-    var row = new StatusRow(kind, name, dispatcher::now);
+    var row = new StatusRow(kind, name, shard::now);
     if (!closed) {
       rows.add(row);
-      lender.rows.add(row);
+      resources.rows.add(row);
     }
     return row;
   }
@@ -144,7 +147,7 @@ public final class RevocableScope implements Scope {
   @Override
   public Scope child(Consumer<IOException> onChildFault) {
     requireOpen();
-    var child = new RevocableScope(lender, this, owner, onChildFault);
+    var child = new RevocableScope(resources, this, owner, onChildFault);
     children.add(child);
     return child;
   }
@@ -173,7 +176,7 @@ public final class RevocableScope implements Scope {
     closeActions.reversed().forEach(this::cleanUp);
     domains.reversed().forEach(domain -> cleanUp(domain::close));
     List.copyOf(scheduled).forEach(ScopedTimer::cancel);
-    rows.forEach(lender.rows::remove);
+    rows.forEach(resources.rows::remove);
     closeActions.clear();
     domains.clear();
     rows.clear();
@@ -197,7 +200,7 @@ public final class RevocableScope implements Scope {
 
     ScopedTimer(Runnable action) {
       timer =
-          dispatcher.timer(
+          shard.timer(
               () -> {
                 cancel();
                 run(action);

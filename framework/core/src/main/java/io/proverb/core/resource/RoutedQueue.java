@@ -1,7 +1,7 @@
 package io.proverb.core.resource;
 
-import io.proverb.core.dispatch.CompletionRouter;
-import io.proverb.core.dispatch.Dispatcher;
+import io.proverb.core.shard.CompletionRouter;
+import io.proverb.core.shard.Shard;
 import io.proverb.plugin.QueueHandler;
 import io.proverb.plugin.Task;
 import io.proverb.plugin.WorkQueue;
@@ -40,7 +40,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
   }
 
   RoutedQueue(
-      Dispatcher dispatcher,
+      Shard shard,
       RevocableScope scope,
       Device device,
       QueueCapacity wanted,
@@ -53,7 +53,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
     this.connection = connection;
     QueueCapacity asked = lowerOf(wanted, mostOf(device.limits()));
     // Every send entry counts, signalled or not: after a failure they all complete.
-    lease = dispatcher.router().lease(device, asked.sendDepth() + asked.receiveDepth(), this);
+    lease = shard.router().lease(device, asked.sendDepth() + asked.receiveDepth(), this);
     polling = scope.task(this::drain);
     try {
       queuePair = maker.make(new QueuePairConfig(lease.completions(), asked), this);
@@ -62,7 +62,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
       throw e;
     }
     capacity = lowerOf(asked, queuePair.capacity());
-    dispatcher.pacer().wake(); // A sleeping poller may not have armed this completion queue.
+    shard.pacer().wake(); // A sleeping poller may not have armed this completion queue.
   }
 
   private static QueueCapacity mostOf(DeviceLimits limits) {

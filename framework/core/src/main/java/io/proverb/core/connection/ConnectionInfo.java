@@ -1,0 +1,28 @@
+package io.proverb.core.connection;
+
+import io.proverb.settings.Settings;
+import io.proverb.verbs.Device;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * What is known of a connection before its handshake.
+ *
+ * @param scheme the protocol
+ * @param settings the URI's settings over the protocol's defaults
+ * @param accepted whether a listener took it
+ * @param local this end's address, which may be complete only once connected
+ * @param remote the peer's address
+ * @param notes why better paths were passed over
+ * @param providerOf names a device's provider
+ */
+public record ConnectionInfo(
+    String scheme,
+    Settings settings,
+    boolean accepted,
+    Supplier<InetSocketAddress> local,
+    InetSocketAddress remote,
+    List<String> notes,
+    Function<Device, String> providerOf) {}

@@ -1,0 +1,89 @@
+package io.proverb.core.context;
+
+import io.proverb.settings.Setting;
+import io.proverb.settings.Settings;
+import io.proverb.verbs.Rendezvous;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The settings of a whole instance. */
+public final class InstanceSettings {
+  static final Setting<Integer> DISPATCHERS =
+      Setting.count(
+          "dispatchers",
+          0,
+          0,
+          256,
+          "Completion dispatchers, each of which keeps at most one core busy. 0 means one for every two cores, up to 8.");
+  public static final Setting<Duration> SPIN =
+      Setting.duration(
+          "spin",
+          Duration.ofNanos(50_000),
+          Duration.ZERO,
+          Duration.ofHours(1),
+          "How long a waiting thread polls before it sleeps: less when that has not paid, and up to 200 times as long after many thousands of waits in a row when it has.");
+  static final Setting<Long> MEMORY_BUDGET =
+      Setting.size(
+          "memory-budget",
+          4L << 30,
+          64 << 10,
+          16L << 40,
+          "Registered memory for all connections together. Near it, new connections get smaller buffers.");
+  static final Setting<Integer> MAX_CONNECTIONS =
+      Setting.count(
+          "max-connections",
+          100_000,
+          1,
+          1_000_000,
+          "Connections, in both directions together. Further ones are refused.");
+  static final Setting<Integer> MAX_HANDSHAKES =
+      Setting.count(
+          "max-handshakes",
+          4096,
+          1,
+          1_000_000,
+          "Incoming connections whose handshake has not finished. Further ones are refused.");
+  public static final Setting<Duration> DRAIN_TIMEOUT =
+      Setting.duration(
+          "drain-timeout",
+          Duration.ofSeconds(30),
+          Duration.ZERO,
+          Duration.ofDays(7),
+          "How long connections run on after their plugin or provider is removed with no replacement.");
+  public static final Setting<Boolean> JMX =
+      Setting.flag(
+          "jmx", true, "Whether the counters are also an MXBean. No port is opened either way.");
+
+  public static final List<Setting<?>> ALL =
+      List.of(
+          DISPATCHERS,
+          SPIN,
+          MEMORY_BUDGET,
+          MAX_CONNECTIONS,
+          MAX_HANDSHAKES,
+          DRAIN_TIMEOUT,
+          JMX,
+          Rendezvous.DIRECTORY);
+
+  private InstanceSettings() {}
+
+  /** Checks the given values, and adds those of system properties and the environment. */
+  public static Settings read(Map<String, String> given) {
+    Map<String, String> texts = new HashMap<>(given);
+    for (Setting<?> setting : ALL) {
+      String variable =
+          System.getenv("PROVERB_" + setting.name().toUpperCase(Locale.ROOT).replace('-', '_'));
+      texts.computeIfAbsent(
+          setting.name(), name -> System.getProperty("proverb." + name, variable));
+    }
+    return Settings.parse(ALL, texts);
+  }
+
+  static int shards(Settings settings) {
+    int count = settings.get(DISPATCHERS);
+    return count > 0 ? count : Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8);
+  }
+}

@@ -1,0 +1,395 @@
+package io.proverb.core.instance;
+
+import io.proverb.ByteStream;
+import io.proverb.Check;
+import io.proverb.Connection;
+import io.proverb.EventLoop;
+import io.proverb.Listener;
+import io.proverb.MessageConnection;
+import io.proverb.ProtocolInfo;
+import io.proverb.ProviderInfo;
+import io.proverb.Status;
+import io.proverb.core.ProverbRuntime;
+import io.proverb.core.connect.BlockingConnect;
+import io.proverb.core.connect.CmConnector;
+import io.proverb.core.connect.Connector;
+import io.proverb.core.connect.TcpConnector;
+import io.proverb.core.connection.PollingLoop;
+import io.proverb.core.connection.Session;
+import io.proverb.core.context.InstanceContext;
+import io.proverb.core.context.InstanceSettings;
+import io.proverb.core.context.Platform;
+import io.proverb.core.context.ShardContext;
+import io.proverb.core.context.ShardGroup;
+import io.proverb.core.listen.Listeners;
+import io.proverb.core.registry.Registry;
+import io.proverb.core.registry.Revision;
+import io.proverb.core.registry.RevisionList;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
+import io.proverb.core.uri.ProverbUri;
+import io.proverb.core.uri.Target;
+import io.proverb.core.uri.UriSettings;
+import io.proverb.plugin.Protocol;
+import io.proverb.plugin.TcpMarker;
+import io.proverb.settings.Setting;
+import io.proverb.settings.Settings;
+import io.proverb.settings.Units;
+import io.proverb.verbs.VerbsProvider;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A running Proverb. */
+public final class Instance implements ProverbRuntime {
+  private final InstanceContext instance;
+  private final Registry registry;
+  private final ShardGroup shards;
+  private final Listeners listeners;
+  private final Diagnostics diagnostics;
+  private final StatusPublisher publisher;
+  private final ReentrantLock closing = new ReentrantLock();
+
+  /** Raised inside the first shard. */
+  private final Signal protocolInstalled = new Signal();
+
+  private volatile boolean closed;
+
+  /** Starts an instance with nothing installed. */
+  public Instance(Settings settings, Platform platform) {
+    instance = new InstanceContext(settings, platform);
+    registry = instance.registry;
+    shards = new ShardGroup(instance);
+    listeners = new Listeners(shards);
+    diagnostics = new Diagnostics(instance, shards);
+    publisher = new StatusPublisher(shards.first(), diagnostics::status);
+  }
+
+  @Override
+  public Registration add(Protocol protocol) {
+    String scheme = protocol.scheme();
+    if (!scheme.matches("[a-z][a-z0-9+.-]*") || scheme.equals(UriSettings.TCP)) {
+      throw new IllegalArgumentException(
+          "'" + scheme + "' cannot be a plugin's scheme; it must be in lower case, and not tcp");
+    }
+    registry.settingsOf(
+        protocol); // A plugin whose settings do not even load never gets a connection.
+    Revision<Protocol> revision = registry.protocols.add(scheme, protocol);
+    shards.forEach(ShardContext::onInstalled);
+    shards.first().shard.run(protocolInstalled::raise);
+    return new Installed<>(
+        registry.protocols,
+        revision,
+        () -> {},
+        (context, done) -> context.retireProtocol(revision, done));
+  }
+
+  @Override
+  public Registration add(VerbsProvider provider) {
+    Revision<VerbsProvider> revision = registry.providers.add(provider.name(), provider);
+    onProvidersChanged();
+    return new Installed<>(
+        registry.providers,
+        revision,
+        this::onProvidersChanged,
+        (context, done) -> context.retireProvider(revision, done));
+  }
+
+  @Override
+  public Registration add(TcpMarker marker) {
+    return new Installed<>(
+        registry.markers,
+        registry.markers.add(marker.scheme(), marker),
+        () -> {},
+        (_, done) -> done.run());
+  }
+
+  private void onProvidersChanged() {
+    if (closed) {
+      return;
+    }
+    listeners.onProvidersChanged();
+    publisher.onProvidersChanged();
+  }
+
+  @Override
+  public void configure(String scheme, Map<String, String> defaults) {
+    registry.configure(scheme, defaults);
+  }
+
+  @Override
+  public void setDrainTimeout(Duration timeout) {
+    instance.drainTimeout = InstanceSettings.DRAIN_TIMEOUT.parse(Units.formatDuration(timeout));
+  }
+
+  private Target target(String text) {
+    if (closed) {
+      throw new IllegalStateException("Proverb is closed");
+    }
+    ProverbUri uri = ProverbUri.parse(text);
+    return uri.scheme().equals(UriSettings.TCP)
+        ? Target.plainTcp(uri)
+        : registry.targetOf(uri, protocol(uri.scheme()));
+  }
+
+  /** The protocol, after a wait if it is just being replaced. */
+  private Protocol protocol(String scheme) {
+    return registry
+        .protocols
+        .current(scheme)
+        .or(
+            () -> {
+              Shard shard = shards.first().shard;
+              shard.run(
+                  () ->
+                      shard.awaitUninterruptibly(
+                          protocolInstalled,
+                          () -> registry.protocols.current(scheme).isPresent(),
+                          registry.protocols.leftSinceRemoval(
+                              scheme, Registry.HOLD_NS, shard.now())));
+              return registry.protocols.current(scheme);
+            })
+        .orElseThrow(() -> registry.unknownProtocol(scheme))
+        .plugin;
+  }
+
+  @Override
+  public ByteStream connectStream(String uri) throws IOException {
+    Target target = target(uri);
+    target.requireKind(true);
+    return (ByteStream) new BlockingConnect(this::newConnector, target).connect();
+  }
+
+  @Override
+  public MessageConnection connectMessages(String uri) throws IOException {
+    Target target = target(uri);
+    target.requireKind(false);
+    return (MessageConnection) new BlockingConnect(this::newConnector, target).connect();
+  }
+
+  @Override
+  public CompletableFuture<Connection> connectAsync(String uri) {
+    var result = new CompletableFuture<Connection>();
+    if (isBeingReplaced(ProverbUri.parse(uri).scheme())) {
+      instance
+          .platform
+          .outside()
+          .execute(
+              () -> {
+                try {
+                  startConnecting(uri, result);
+                } catch (RuntimeException e) {
+                  result.completeExceptionally(e);
+                }
+              });
+    } else {
+      startConnecting(uri, result);
+    }
+    return result;
+  }
+
+  private boolean isBeingReplaced(String scheme) {
+    return registry.protocols.current(scheme).isEmpty()
+        && registry.protocols.leftSinceRemoval(scheme, Registry.HOLD_NS, shards.first().shard.now())
+            > 0;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void startConnecting(String uri, CompletableFuture<Connection> result) {
+    try {
+      Connector connector =
+          newConnector(
+              target(uri),
+              new Session.Outcome() {
+                @Override
+                public void established(Connection connection) {
+                  instance
+                      .platform
+                      .outside()
+                      .execute(
+                          () -> {
+                            if (!result.complete(connection)) {
+                              connection.abort();
+                            }
+                          });
+                }
+
+                @Override
+                public void failed(IOException cause) {
+                  instance.platform.outside().execute(() -> result.completeExceptionally(cause));
+                }
+              });
+      connector.context.shard.run(connector::start);
+      result.whenComplete(
+          (_, _) ->
+              connector.context.shard.run(() -> connector.abandon(new ClosedChannelException())));
+    } catch (UnknownHostException e) {
+      result.completeExceptionally(e);
+    }
+  }
+
+  private Connector newConnector(Target target, Session.Outcome outcome)
+      throws UnknownHostException {
+    int port = target.uri().port().orElse(-1);
+    if (port == 0) {
+      throw new IllegalArgumentException(
+          "cannot connect to port 0; use the port that the listener reports");
+    }
+    InetAddress host = target.uri().lookUpHost();
+    if (host.isAnyLocalAddress()) { // A listener's own URI means this host.
+      host = InetAddress.ofLiteral(host instanceof Inet4Address ? "127.0.0.1" : "::1");
+    }
+    publisher.start();
+    if (target.managed()) {
+      return new CmConnector(shards.next(), target, host, outcome);
+    }
+    return new TcpConnector(
+        target.isPlainTcp() ? shards.next() : shards.forPeer(host, port), target, host, outcome);
+  }
+
+  @Override
+  public Listener<ByteStream> listenStreams(String uri) throws IOException {
+    Target target = target(uri);
+    target.requireKind(true);
+    return listen(target, ByteStream.class);
+  }
+
+  @Override
+  public Listener<MessageConnection> listenMessages(String uri) throws IOException {
+    Target target = target(uri);
+    target.requireKind(false);
+    return listen(target, MessageConnection.class);
+  }
+
+  @Override
+  public Listener<Connection> listen(String uri) throws IOException {
+    return listen(target(uri), Connection.class);
+  }
+
+  private <C extends Connection> Listener<C> listen(Target target, Class<C> kind)
+      throws IOException {
+    InetAddress host = target.uri().lookUpHost();
+    publisher.start();
+    return listeners.listen(target, host, kind);
+  }
+
+  @Override
+  public EventLoop newEventLoop() {
+    return new PollingLoop(shards.next().shard);
+  }
+
+  @Override
+  public List<ProtocolInfo> protocols() {
+    return diagnostics.protocols();
+  }
+
+  @Override
+  public ProtocolInfo protocolOf(String uri) {
+    Target target = target(uri);
+    return target.isPlainTcp()
+        ? Diagnostics.PLAIN_TCP
+        : diagnostics.describe(protocol(target.scheme()));
+  }
+
+  @Override
+  public List<ProviderInfo> providers() {
+    return diagnostics.providers();
+  }
+
+  @Override
+  public List<Setting<?>> settings() {
+    return InstanceSettings.ALL;
+  }
+
+  @Override
+  public List<Check> check(String uri) {
+    Target target = target(uri);
+    Check device = diagnostics.checkDevice(target);
+    return device.passed()
+        ? Stream.concat(
+                Stream.of(device), new BlockingConnect(this::newConnector, target).check().stream())
+            .toList()
+        : List.of(device);
+  }
+
+  @Override
+  public List<Status> status() {
+    return diagnostics.status();
+  }
+
+  @Override
+  public List<Status> status(long pid) throws IOException {
+    return publisher.read(pid);
+  }
+
+  @Override
+  public void close() {
+    closing.lock();
+    try {
+      if (!closed) {
+        closed = true;
+        publisher.close();
+        shards.forEach(ShardContext::startClosing);
+        listeners.close();
+        shards.forEach(ShardContext::finishClosing);
+        shards.all.forEach(context -> context.shard.pacer().stop());
+      }
+    } finally {
+      closing.unlock();
+    }
+  }
+
+  /**
+   * Forgets its plugin once retired, so that a host may keep it without keeping the plugin's
+   * classes.
+   */
+  private final class Installed<T> implements Registration {
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private final AtomicReference<@Nullable Runnable> removal;
+
+    Installed(
+        RevisionList<T> revisions,
+        Revision<T> revision,
+        Runnable onRemoved,
+        BiConsumer<ShardContext, Runnable> drain) {
+      removal =
+          new AtomicReference<>(
+              () -> {
+                revisions.remove(revision, shards.first().shard.now());
+                onRemoved.run();
+                Runnable countDown = countDown();
+                shards.forEach(context -> drain.accept(context, countDown));
+              });
+    }
+
+    private Runnable countDown() {
+      var shardsLeft = new AtomicInteger(shards.all.size());
+      return () -> {
+        if (shardsLeft.decrementAndGet() == 0) {
+          instance.platform.outside().execute(() -> gone.complete(null));
+        }
+      };
+    }
+
+    @Override
+    public CompletableFuture<Void> retire() {
+      Runnable once = removal.getAndSet(null);
+      if (once != null) {
+        once.run();
+      }
+      return gone;
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.proverb.core.tcp;
+
+import io.proverb.core.shard.Shard;
+import io.proverb.plugin.TcpMarker;
+import io.proverb.verbs.Acceptor;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The host's TCP, or a simulation of it. */
+public interface Network {
+  /** Listens, and hands each new socket to {@code onAccepted} inside the shard. */
+  Acceptor listen(
+      Shard shard,
+      InetSocketAddress address,
+      int backlog,
+      @Nullable TcpMarker marker,
+      Consumer<TcpSocket> onAccepted)
+      throws IOException;
+
+  /** Opens a socket that is to connect to {@code remote}. */
+  TcpSocket open(InetSocketAddress remote, @Nullable TcpMarker marker) throws IOException;
+
+  /** The local address from which {@code remote} is reached. Nothing is sent. */
+  InetAddress sourceFor(InetSocketAddress remote) throws IOException;
+
+  /** Whether the address is one of this host's. */
+  boolean isLocal(InetAddress address);
+
+  /** The prefix length of a local address's subnet. */
+  int prefixLength(InetAddress local);
+}

@@ -1,0 +1,134 @@
+package io.proverb.core.tcp;
+
+import io.proverb.core.shard.Shard;
+import io.proverb.plugin.TcpMarker;
+import io.proverb.verbs.Reactor;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.Objects;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A TCP socket on a non-blocking channel, which an interrupt therefore never closes. */
+final class NioSocket implements TcpSocket {
+  private static final Logger LOG = LoggerFactory.getLogger(NioSocket.class);
+
+  private final SocketChannel channel;
+  private final InetSocketAddress remote;
+  private final @Nullable TcpMarker marker;
+  private Reactor.@Nullable Watch watch;
+  private IntConsumer handler = _ -> {};
+  private InetSocketAddress local = new InetSocketAddress(0);
+
+  NioSocket(SocketChannel channel, InetSocketAddress remote, @Nullable TcpMarker marker)
+      throws IOException {
+    this.channel = channel;
+    this.remote = remote;
+    this.marker = marker;
+    try {
+      channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+      noteLocalAddress();
+    } catch (IOException e) {
+      NioNetwork.closeQuietly(channel);
+      throw e;
+    }
+  }
+
+  private void noteLocalAddress() throws IOException {
+    if (channel.getLocalAddress() instanceof InetSocketAddress bound) {
+      local = bound;
+    }
+  }
+
+  @Override
+  public void watch(Shard shard, IntConsumer newHandler) throws IOException {
+    handler = newHandler;
+    if (watch == null) {
+      watch = shard.watch(channel, 0, ready -> handler.accept(ready));
+    }
+  }
+
+  @Override
+  public void interest(int operations) {
+    Objects.requireNonNull(watch).interest(operations);
+  }
+
+  @Override
+  public void bind(InetAddress address) throws IOException {
+    channel.bind(new InetSocketAddress(address, 0));
+    noteLocalAddress();
+  }
+
+  @Override
+  public boolean connect() throws IOException {
+    boolean done =
+        channel.isConnectionPending()
+            ? channel.finishConnect()
+            : channel.connect(remote) || channel.finishConnect();
+    noteLocalAddress();
+    return done;
+  }
+
+  @Override
+  public InetSocketAddress localAddress() {
+    return local;
+  }
+
+  @Override
+  public InetSocketAddress remoteAddress() {
+    return remote;
+  }
+
+  @Override
+  public boolean optionAgreed() throws IOException {
+    return marker != null && marker.wasAgreed(channel);
+  }
+
+  @Override
+  public int read(ByteBuffer target) throws IOException {
+    return channel.read(target);
+  }
+
+  @Override
+  public int available() {
+    try {
+      return channel.socket().getInputStream().available();
+    } catch (IOException _) {
+      return 0; // The next read reports it.
+    }
+  }
+
+  @Override
+  public int write(ByteBuffer source) throws IOException {
+    return channel.write(source);
+  }
+
+  @Override
+  public void shutdownOutput() throws IOException {
+    channel.shutdownOutput();
+  }
+
+  @Override
+  public void resetOnClose() {
+    try {
+      channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+    } catch (IOException e) {
+      LOG.debug("cannot ask for a reset", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    handler = _ -> {};
+    NioNetwork.closeQuietly(channel);
+    if (watch != null) {
+      watch.cancel();
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.proverb.core.uri;
+
+import io.proverb.plugin.Protocol;
+import io.proverb.plugin.TcpProtocol;
+import io.proverb.settings.Setting;
+import io.proverb.verbs.VerbsProvider;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The settings that the framework itself reads from a URI. */
+public final class UriSettings {
+  private static final Pattern PROVIDER_NAME = Pattern.compile("[a-z][a-z0-9-]*");
+
+  public static final String AUTO = "auto";
+
+  /** The scheme, protocol and provider of a plain TCP connection. */
+  public static final String TCP = "tcp";
+
+  /** How a client and a server learn that the other speaks the protocol. */
+  public enum Discovery {
+    AUTO,
+    ASSUME
+  }
+
+  /** How long a handshake may take. */
+  public static final Setting<Duration> CONNECT_TIMEOUT =
+      Setting.duration(
+          "connect-timeout",
+          Duration.ofSeconds(30),
+          Duration.ofMillis(1),
+          Duration.ofHours(1),
+          "Longest time for making a connection, handshake included.");
+
+  /** How long a close may take. */
+  public static final Setting<Duration> LINGER =
+      Setting.duration(
+          "linger",
+          Duration.ofSeconds(30),
+          Duration.ZERO,
+          Duration.ofHours(24),
+          "How long data that was sent may still take to leave after a close. Then the connection is aborted.");
+
+  public static final Setting<String> PROVIDER =
+      Setting.of(
+          "provider",
+          AUTO,
+          "auto or the name of a provider",
+          text -> Optional.of(text).filter(PROVIDER_NAME.asMatchPredicate()),
+          "The provider to use. auto takes shm for a local peer, then an adapter, then iwarp, and listens on all that apply. A named provider is never substituted.");
+  public static final Setting<Integer> BACKLOG =
+      Setting.count(
+          "backlog",
+          4096,
+          1,
+          1_000_000,
+          "Connections that a listener holds before the application accepts them. Further ones are refused.");
+  public static final Setting<Discovery> DISCOVERY =
+      Setting.choice(
+          "discovery",
+          Discovery.AUTO,
+          "auto speaks the protocol only with a peer that has shown it does, by the TCP option or the local rendezvous. assume takes that for granted, and must be set on both ends.");
+  public static final Setting<Boolean> FALLBACK =
+      Setting.flag(
+          "fallback",
+          true,
+          "Whether to go on in plain TCP when the protocol cannot be used. Otherwise the connection fails with the reason.");
+
+  public static final List<Setting<?>> OF_TCP = List.of(CONNECT_TIMEOUT, BACKLOG);
+
+  private UriSettings() {}
+
+  /** Everything that a protocol's URIs may carry. */
+  public static List<Setting<?>> of(Protocol protocol, Collection<VerbsProvider> providers) {
+    List<Setting<?>> all = new ArrayList<>(List.of(PROVIDER, CONNECT_TIMEOUT, LINGER, BACKLOG));
+    if (protocol instanceof TcpProtocol) {
+      all.addAll(List.of(DISCOVERY, FALLBACK));
+    }
+    all.addAll(protocol.settings());
+    providers.forEach(provider -> all.addAll(provider.settings()));
+    Set<String> names = new HashSet<>();
+    all.removeIf(setting -> !names.add(setting.name()));
+    return all;
+  }
+}

@@ -1,0 +1,5 @@
+/** URIs and their settings. */
+@NullMarked
+package io.proverb.core.uri;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,232 @@
+package io.proverb.core.shard;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.nio.channels.SelectionKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ThreadedPacerTest {
+  private static final long DEADLINE_S = 30;
+
+  private Shard shard;
+
+  private void start(long spinNs) {
+    shard =
+        new Shard(System::nanoTime, owner -> new ThreadedPacer(owner, "test-background", spinNs));
+    shard.pacer().start();
+  }
+
+  @AfterEach
+  void stop() {
+    shard.pacer().stop();
+  }
+
+  @Test
+  void shouldRunTasksAndTimersWhenNoCallerWaits() throws Exception {
+    start(50_000);
+    var ranOn = new CompletableFuture<String>();
+
+    shard.execute(
+        () ->
+            shard
+                .timer(() -> ranOn.complete(Thread.currentThread().getName()))
+                .schedule(1_000_000));
+
+    assertEquals("test-background", ranOn.get(DEADLINE_S, TimeUnit.SECONDS));
+  }
+
+  @Test
+  void shouldLetOthersInWhileAWaiterMayNeitherSpinNorSleep() throws Exception {
+    // Not started, so that the waiter is the one in the selector.
+    shard = new Shard(System::nanoTime, owner -> new ThreadedPacer(owner, "unused", 0));
+    var signal = new Signal();
+    var waiting = new Semaphore(0);
+    try (ExecutorService threads = Executors.newSingleThreadExecutor()) {
+      Future<Long> leftNs =
+          threads.submit(
+              () ->
+                  shard.get(
+                      () -> {
+                        waiting.release();
+                        return shard.await(signal, TimeUnit.SECONDS.toNanos(DEADLINE_S));
+                      }));
+      assertTrue(waiting.tryAcquire(DEADLINE_S, TimeUnit.SECONDS));
+
+      shard.run(shard.pacer()::releaseClosedChannels);
+      shard.run(signal::raise);
+
+      assertTrue(leftNs.get() > 0, "the waiter kept the lock until its time was up");
+    }
+  }
+
+  @Test
+  void shouldLetOthersInBetweenWaitsThatEndAtTheirFirstPoll() throws Exception {
+    start(50_000);
+    var signal = new Signal();
+    var cameIn = new CompletableFuture<Boolean>();
+    long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(DEADLINE_S);
+
+    shard.run(
+        () -> {
+          Thread.ofPlatform().start(() -> shard.run(() -> cameIn.complete(true)));
+          while (!cameIn.isDone() && System.nanoTime() - deadlineNs < 0) {
+            shard.execute(signal::raise);
+            shard.await(signal, TimeUnit.SECONDS.toNanos(DEADLINE_S));
+          }
+          cameIn.complete(false);
+        });
+
+    assertTrue(cameIn.get(), "the waiter kept the lock");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0", "50000"})
+  void shouldTakeInWhatHasArrivedBeforeAnOverdueTimerFires(long spinNs) throws Exception {
+    start(spinNs);
+    var events = new ArrayList<String>();
+    var signal = new Signal();
+    Pipe pipe = Pipe.open();
+    try (var source = pipe.source();
+        var sink = pipe.sink()) {
+      source.configureBlocking(false);
+      shard.enter();
+      try {
+        shard.watch(source, SelectionKey.OP_READ, _ -> events.add("input"));
+        shard
+            .timer(
+                () -> {
+                  events.add("timer");
+                  signal.raise();
+                })
+            .schedule(1_000_000);
+        sink.write(ByteBuffer.allocate(1));
+        while (shard.untilNextTimer() > 0) {
+          Thread.onSpinWait();
+        }
+        shard.await(signal, TimeUnit.SECONDS.toNanos(DEADLINE_S));
+
+        assertEquals("input", events.getFirst());
+        assertEquals(1, Collections.frequency(events, "timer"));
+      } finally {
+        shard.leave();
+      }
+    }
+  }
+
+  @Test
+  void shouldLetTheWaitingThreadDoTheWork() {
+    shard = new Shard(System::nanoTime, owner -> new ThreadedPacer(owner, "never-started", 0));
+    var signal = new Signal();
+    var ranOn = new AtomicReference<Thread>();
+
+    shard.run(
+        () -> {
+          shard.execute(
+              () -> {
+                ranOn.set(Thread.currentThread());
+                signal.raise();
+              });
+          shard.await(signal, Shard.FOREVER);
+        });
+
+    assertSame(Thread.currentThread(), ranOn.get());
+  }
+
+  @Test
+  void shouldStepInAgainAfterASleepingPollerHasLeft() throws Exception {
+    start(0);
+    assertTrue(shard.get(() -> shard.await(new Signal(), 20_000_000)) <= 0);
+    var ran = new Semaphore(0);
+
+    shard.execute(ran::release);
+
+    assertTrue(ran.tryAcquire(DEADLINE_S, TimeUnit.SECONDS));
+  }
+
+  @Test
+  void shouldMoveThePollingToAReaderThatNeverWaitsAndBackWhenItStops() throws Exception {
+    start(0);
+    var signal = new Signal();
+    Thread acceptor =
+        Thread.ofPlatform()
+            .daemon()
+            .start(() -> shard.run(() -> shard.await(signal, Shard.FOREVER)));
+    Thread reader = Thread.currentThread();
+    var ranOn = new AtomicReference<Thread>();
+
+    long startNs = System.nanoTime();
+    while (ranOn.get() != reader) {
+      assertTrue(System.nanoTime() - startNs < TimeUnit.SECONDS.toNanos(DEADLINE_S));
+      shard.run(
+          () -> {
+            shard.execute(() -> ranOn.set(Thread.currentThread()));
+            shard.pacer().onBlockingCall(true);
+          });
+    }
+    while (!acceptor.join(Duration.ofMillis(10))) {
+      assertTrue(System.nanoTime() - startNs < TimeUnit.SECONDS.toNanos(DEADLINE_S));
+      shard.execute(signal::raise);
+    }
+  }
+
+  /**
+   * A token goes round a ring of waiting threads, by task and directly. One lost wake-up stops it.
+   */
+  @ParameterizedTest
+  @CsvSource({"0,false", "50000,false", "0,true", "50000,true"})
+  void shouldLoseNoWakeUpAsThePollerChanges(long spinNs, boolean virtual) throws Exception {
+    start(spinNs);
+    int threads = 8;
+    int rounds = 300;
+    List<Signal> signals = Stream.generate(Signal::new).limit(threads).toList();
+    int[] token = {0};
+    List<Future<?>> done = new ArrayList<>();
+    ExecutorService pool =
+        Executors.newThreadPerTaskExecutor(
+            (virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon()).factory());
+    for (int i = 0; i < threads; i++) {
+      int me = i;
+      Runnable pass = () -> signals.get(++token[0] % threads).raise();
+      done.add(
+          pool.submit(
+              () -> {
+                for (int round = 0; round < rounds; round++) {
+                  int turn = round * threads + me;
+                  shard.run(
+                      () ->
+                          shard.awaitUninterruptibly(
+                              signals.get(me), () -> token[0] == turn, Shard.FOREVER));
+                  if (round % 2 == 0) {
+                    shard.execute(pass);
+                  } else {
+                    shard.run(pass);
+                  }
+                }
+              }));
+    }
+
+    for (Future<?> thread : done) {
+      thread.get(2 * DEADLINE_S, TimeUnit.SECONDS);
+    }
+    assertEquals(threads * rounds, shard.get(() -> token[0]));
+  }
+}
