@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,9 +21,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "demo",
     description =
-        "Send a file between two processes over each protocol, verify it, and show the speed beside TCP.")
+        "Send a file between two processes over each protocol, verify it, and show the speed and"
+            + " the round trip beside TCP.")
 final class DemoCommand extends ProverbCommand {
   private static final int SAMPLE_MIB = 64;
+  private static final int ROUNDS = 15;
   private static final String NOWHERE =
       System.getProperty("os.name").startsWith("Windows") ? "NUL" : "/dev/null";
 
@@ -37,16 +38,15 @@ final class DemoCommand extends ProverbCommand {
   @Option(
       names = "--time",
       paramLabel = "TIME",
-      description = "How long to repeat each transfer. Default: 3s.")
+      description = "How long to measure each path. Default: 3s.")
   Duration time = Duration.ofSeconds(3);
 
   @Mixin LocalPaths paths = new LocalPaths();
 
-  private record Result(String route, long bytesPerSecond) {}
-
   @Override
   int run(Proverb proverb) throws IOException {
-    List<String> uris = paths.uris(proverb);
+    List<String> uris = new ArrayList<>(paths.uris(proverb));
+    uris.addFirst(paths.uri("tcp"));
     Path directory = Files.createTempDirectory("proverb-demo");
     Path sample = directory.resolve("sample");
     Path copy = directory.resolve("copy");
@@ -63,23 +63,60 @@ final class DemoCommand extends ProverbCommand {
               + Text.scaled(source.size(), "B")
               + ") between two processes");
     }
-    List<Result> results = new ArrayList<>();
-    results.add(transfer(proverb, paths.uri("tcp"), original, copy));
-    for (String uri : uris) {
-      results.add(transfer(proverb, uri, original, copy));
+    List<Peer.Port> ports =
+        uris.stream()
+            .distinct()
+            .flatMap(uri -> Stream.of(Peer.Role.values()).map(role -> new Peer.Port(role, uri)))
+            .toList();
+    List<DemoPath> compared = new ArrayList<>();
+    try (Peer peer = Peer.start(ports, copy.toString(), settings)) {
+      try {
+        for (String uri : uris.stream().distinct().toList()) {
+          compared.add(new DemoPath(proverb, peer, uri, original));
+          compared.getLast().verify(copy);
+        }
+        measure(compared);
+      } finally {
+        for (DemoPath path : compared) {
+          path.close();
+        }
+      }
     }
-    var table = new Table("path", "copy", "speed", "beside TCP");
-    long tcp = results.getFirst().bytesPerSecond();
-    for (Result result : results) {
-      long speed = result.bytesPerSecond();
-      table.add(
-          result.route(),
-          "verified",
-          Text.scaled(speed, "B/s"),
-          tcp > 0 ? Text.format("%.1fx", (double) speed / tcp) : "-");
-    }
-    System.out.print(table);
+    System.out.print(table(compared));
     return 0;
+  }
+
+  /** The paths take turns, so that what else the host does falls on all alike. */
+  private void measure(List<DemoPath> compared) throws IOException {
+    Duration turn = time.dividedBy(2 * ROUNDS);
+    long startNs = System.nanoTime();
+    do {
+      for (DemoPath path : compared) {
+        path.timeTransfers(turn);
+      }
+      for (DemoPath path : compared) {
+        path.timeRoundTrips(turn);
+      }
+    } while (System.nanoTime() - startNs < time.toNanos() * compared.size());
+  }
+
+  private static Table table(List<DemoPath> compared) {
+    var table = new Table("path", "copy", "speed", "beside TCP", "round trip", "beside TCP");
+    DemoPath tcp = compared.getFirst();
+    for (DemoPath path : compared) {
+      table.add(
+          path.route(),
+          "verified",
+          Text.scaled(path.bytesPerSecond(), "B/s"),
+          times(path.bytesPerSecond(), tcp.bytesPerSecond()),
+          Text.time(path.roundTripNs()),
+          times(tcp.roundTripNs(), path.roundTripNs()));
+    }
+    return table;
+  }
+
+  private static String times(long more, long less) {
+    return less > 0 ? Text.format("%.1fx", (double) more / less) : "-";
   }
 
   private static Path writeSample(Path sample) throws IOException {
@@ -93,46 +130,12 @@ final class DemoCommand extends ProverbCommand {
     return sample;
   }
 
-  /** Makes one copy on disk and compares it, then times repeats that leave the disk out. */
-  private Result transfer(Proverb proverb, String uri, Path original, Path copy)
-      throws IOException {
-    try (Peer peer = Peer.start(Peer.Role.DEMO, uri, copy.toString(), settings)) {
-      String route = send(proverb, peer.uri(), original).route();
-      long difference = Files.mismatch(original, copy);
-      Files.delete(copy);
-      if (difference >= 0) {
-        throw new IOException("the copy over " + route + " differs at byte " + difference);
-      }
-      List<Long> speeds = new ArrayList<>();
-      long startNs = System.nanoTime();
-      do {
-        speeds.add(send(proverb, peer.uri(), original).bytesPerSecond());
-      } while (System.nanoTime() - startNs < time.toNanos());
-      // The JIT compiler has a share of the processors for the first half.
-      List<Long> warm = speeds.stream().skip(speeds.size() / 2).sorted().toList();
-      return new Result(route, warm.get(warm.size() / 2));
-    }
-  }
-
-  private static Result send(Proverb proverb, String uri, Path original) throws IOException {
-    try (Source source = Source.open(original.toAbsolutePath().toString());
-        Connection connection = connect(proverb, uri)) {
-      var tally = new Tally(Text.isTerminal(2));
-      var sender = new Sender(connection, source, tally);
-      sender.run();
-      return new Result(sender.route(), tally.bytesPerSecond());
-    }
-  }
-
   /** The second process: stores the first transfer, and only verifies the others. */
-  static void receiveAll(Proverb proverb, String uri, String copy, Consumer<String> onReady)
-      throws IOException {
-    try (Listener<Connection> listener = proverb.listen(uri)) {
-      onReady.accept(listener.uri());
-      for (String target = copy; ; target = NOWHERE) {
-        try (Sink sink = Sink.open(target)) {
-          Receiver.accept(listener).run(sink, new Tally(false));
-        }
+  static void receiveAll(Listener<Connection> listener, String copy) throws IOException {
+    for (String target = copy; ; target = NOWHERE) {
+      Receiver receiver = Receiver.accept(listener);
+      try (Sink sink = Sink.open(target)) {
+        receiver.run(sink, new Tally(false));
       }
     }
   }

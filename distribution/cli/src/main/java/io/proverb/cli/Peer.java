@@ -1,26 +1,34 @@
 package io.proverb.cli;
 
+import io.proverb.Connection;
+import io.proverb.Listener;
 import io.proverb.Proverb;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.regex.Pattern;
 
 /** The second process of {@code demo} and {@code perf}. It ends when its parent does. */
 final class Peer implements AutoCloseable {
-  /** What the process does on its URI. */
+  /** What the process does on a port. */
   enum Role {
     PERF,
     DEMO
   }
+
+  record Port(Role role, String uri) {}
 
   /** JVM options that claim a port or a file, and so cannot be given twice. */
   private static final Pattern EXCLUSIVE =
@@ -29,15 +37,15 @@ final class Peer implements AutoCloseable {
   private static final String READY = "listening on ";
 
   private final Process process;
-  private final String uri;
+  private final Map<Port, String> uris;
 
-  private Peer(Process process, String uri) {
+  private Peer(Process process, Map<Port, String> uris) {
     this.process = process;
-    this.uri = uri;
+    this.uris = uris;
   }
 
   /** Starts a JVM like this one, and waits until it listens. */
-  static Peer start(Role role, String uri, String file, Map<String, String> settings)
+  static Peer start(List<Port> ports, String file, Map<String, String> settings)
       throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -45,27 +53,36 @@ final class Peer implements AutoCloseable {
         .filter(option -> !EXCLUSIVE.matcher(option).lookingAt())
         .forEach(command::add);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Peer.class.getName()));
-    command.addAll(List.of(role.name(), uri, file));
+    command.addAll(List.of(file, Integer.toString(ports.size())));
+    ports.forEach(port -> command.addAll(List.of(port.role.name(), port.uri)));
     settings.forEach((name, value) -> command.addAll(List.of(name, value)));
     var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     // What these hold is among the input arguments already.
     builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
     Process process = builder.start();
     BufferedReader output = process.inputReader();
+    Map<Port, String> uris = new HashMap<>();
+    for (Port port : ports) {
+      uris.put(port, awaitListening(output, port));
+    }
+    // JVM options such as -Xlog may write more, and a full pipe would stop the process.
+    Thread.ofPlatform().daemon().start(() -> output.lines().forEach(System.err::println));
+    return new Peer(process, uris);
+  }
+
+  private static String awaitListening(BufferedReader output, Port port) throws IOException {
     for (String line; (line = output.readLine()) != null; ) {
       if (line.startsWith(READY)) {
-        // JVM options such as -Xlog may write more, and a full pipe would stop the process.
-        Thread.ofPlatform().daemon().start(() -> output.lines().forEach(System.err::println));
-        return new Peer(process, line.substring(READY.length()));
+        return line.substring(READY.length());
       }
       System.err.println(line);
     }
-    throw new IOException("the second process could not listen on " + uri);
+    throw new IOException("the second process could not listen on " + port.uri);
   }
 
   /** Where it listens, with the real port. */
-  String uri() {
-    return uri;
+  String uri(Port port) {
+    return Objects.requireNonNull(uris.get(port));
   }
 
   @Override
@@ -74,22 +91,43 @@ final class Peer implements AutoCloseable {
     process.onExit().join();
   }
 
-  /** The process itself. The arguments are the role, the URI, a file, and names and values. */
+  /**
+   * The process itself. The arguments are a file, the number of ports, the role and URI of each,
+   * and the settings' names and values.
+   */
   static void main(String[] args) throws Exception {
     Main.shortenLogLines();
     Thread.ofPlatform().daemon().start(Peer::exitWithParent);
+    int firstSetting = 2 + 2 * Integer.parseInt(args[1]);
     Map<String, String> settings = new HashMap<>();
-    for (int i = 3; i < args.length; i += 2) {
+    for (int i = firstSetting; i < args.length; i += 2) {
       settings.put(args[i], args[i + 1]);
     }
-    Consumer<String> onReady = uri -> System.out.println(READY + uri);
+    BlockingQueue<Exception> failures = new LinkedBlockingQueue<>();
     try (Proverb proverb = Proverb.open(settings)) {
-      switch (Role.valueOf(args[0])) {
-        case PERF -> PerfServer.serve(proverb, args[1], onReady);
-        case DEMO -> DemoCommand.receiveAll(proverb, args[1], args[2], onReady);
+      for (int i = 2; i < firstSetting; i += 2) {
+        Role role = Role.valueOf(args[i]);
+        Listener<Connection> listener = proverb.listen(args[i + 1]);
+        Thread.ofPlatform().daemon().start(() -> serve(role, listener, args[0], failures));
+        System.out.println(READY + listener.uri());
       }
+      throw failures.take();
     } catch (IOException | IllegalArgumentException e) {
       System.exit(Main.report(e));
+    }
+  }
+
+  private static void serve(
+      Role role, Listener<Connection> listener, String file, Queue<Exception> failures) {
+    try {
+      switch (role) {
+        case PERF -> PerfServer.serve(listener);
+        case DEMO -> DemoCommand.receiveAll(listener, file);
+      }
+    } catch (ClosedChannelException exiting) {
+      return;
+    } catch (IOException | RuntimeException e) {
+      failures.add(e);
     }
   }
 

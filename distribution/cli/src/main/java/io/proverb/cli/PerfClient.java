@@ -79,6 +79,13 @@ final class PerfClient {
         Math.round(median(rounds, Round::allocation) * 100) / 100.0);
   }
 
+  /** Runs round trips for about {@code time}, and returns their median in nanoseconds. */
+  long roundTripNs(Duration time) throws IOException {
+    roundTrips.reset();
+    messagesPerSecond(PerfBatch.ROUND_TRIPS, time);
+    return roundTrips.getValueAtPercentile(50);
+  }
+
   /** While the compiler is busy it takes a core, and on a small host the two ends share another. */
   private void warmUp(Duration turn) throws IOException {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
@@ -113,7 +120,7 @@ final class PerfClient {
       long batchNs = System.nanoTime() - startNs;
       elapsedNs += batchNs;
       messages += count;
-      count *= batchNs < BATCH_NS ? 2 : 1;
+      count *= batchNs < Math.min(BATCH_NS, time.toNanos() / 4) ? 2 : 1;
     }
     worstAllocation = Math.max(worstAllocation, (double) allocatedBytes / messages);
     return messages * 1e9 / elapsedNs;

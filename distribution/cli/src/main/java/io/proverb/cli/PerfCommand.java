@@ -1,6 +1,7 @@
 package io.proverb.cli;
 
 import io.proverb.Connection;
+import io.proverb.Listener;
 import io.proverb.Proverb;
 import io.proverb.TransportPath;
 import io.proverb.cli.PerfClient.Result;
@@ -57,15 +58,19 @@ final class PerfCommand extends ProverbCommand {
         throw new IllegalArgumentException(
             "--server needs a URI, such as smbdirect://0.0.0.0:5445");
       }
-      PerfServer.serve(proverb, uri, ProverbCommand::announce);
+      try (Listener<Connection> listener = proverb.listen(uri)) {
+        announce(listener.uri());
+        PerfServer.serve(listener);
+      }
       return 0;
     }
     List<Result> results = new ArrayList<>();
     for (String target : uri.isEmpty() ? paths.uris(proverb) : List.of(uri)) {
       proverb.protocolOf(target);
       if (PORT_ZERO.matcher(target).matches()) {
-        try (Peer peer = Peer.start(Peer.Role.PERF, target, "", settings)) {
-          measure(proverb, peer.uri(), results);
+        var port = new Peer.Port(Peer.Role.PERF, target);
+        try (Peer peer = Peer.start(List.of(port), "", settings)) {
+          measure(proverb, peer.uri(port), results);
         }
       } else {
         measure(proverb, target, results);

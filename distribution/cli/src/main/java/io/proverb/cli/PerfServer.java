@@ -2,7 +2,6 @@ package io.proverb.cli;
 
 import io.proverb.Connection;
 import io.proverb.Listener;
-import io.proverb.Proverb;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -12,7 +11,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /** Answers perf clients, each on a platform thread of its own. */
 final class PerfServer {
@@ -29,15 +27,12 @@ final class PerfServer {
   }
 
   /** Serves until the process ends. */
-  static void serve(Proverb proverb, String uri, Consumer<String> onReady) throws IOException {
-    try (Listener<Connection> listener = proverb.listen(uri)) {
-      onReady.accept(listener.uri());
-      while (true) {
-        Connection client = listener.accept();
-        inBackground(
-            client,
-            () -> new PerfServer(Wire.of(client), client.localAddress().getAddress()).answerAll());
-      }
+  static void serve(Listener<Connection> listener) throws IOException {
+    while (true) {
+      Connection client = listener.accept();
+      inBackground(
+          client,
+          () -> new PerfServer(Wire.of(client), client.localAddress().getAddress()).answerAll());
     }
   }
 

@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "receive",
-    description = "Receive one file from 'proverb send', and give it its name only when whole.")
+    description = "Receive one file from 'proverb send', and store it only when whole.")
 final class ReceiveCommand extends ProverbCommand {
   @Parameters(
       index = "0",

@@ -32,7 +32,9 @@ class CommandsIT {
   void shouldDemonstrateEachProtocolOnSharedMemoryBesideTcp() throws Exception {
     String table = Cli.run("demo", "--time=1ms", "target/lib/picocli.jar").succeeded().output();
     for (String path : List.of("tcp", "smbdirect .*over shm.*by RDMA read", "smc-r .*over shm.*")) {
-      assertFinds("(?m)^" + path + " +verified +[0-9.]+ [kMG]?B/s +[0-9.]+x$", table);
+      assertFinds(
+          "(?m)^" + path + " +verified +[0-9.]+ [kMG]?B/s +[0-9.]+x +[0-9.]+ [um]s +[0-9.]+x$",
+          table);
     }
   }
 

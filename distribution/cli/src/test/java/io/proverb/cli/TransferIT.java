@@ -86,6 +86,22 @@ class TransferIT {
   }
 
   @Test
+  void shouldAppendWhereTheShellDoes() throws Exception {
+    Files.writeString(copy(), "old ");
+    Path original = Files.writeString(from.resolve("original"), "new");
+    try (Cli receiver =
+        Cli.inShell(
+            "{ \"$@\" && echo ' later'; } >>'" + copy() + "'",
+            "receive",
+            scheme + "://127.0.0.1:0",
+            "/dev/stdout")) {
+      assertRoute(Cli.run("send", original.toString(), receiver.uri()));
+      assertRoute(receiver.finish());
+    }
+    assertEquals("old new later\n", Files.readString(copy()));
+  }
+
+  @Test
   void shouldCarryAPipeThatIsLargerThanTheHeap() throws Exception {
     pipe(100);
   }
