@@ -55,6 +55,15 @@ final class Fpdu {
   /** The STag of a zero-length message. It is never checked, but some adapters reserve 0. */
   static final int NO_STAG = 1;
 
+  /**
+   * The tagged offset of this provider's zero-length writes, which others ignore. It says that the
+   * sender takes frames of any length: "PROVERB1".
+   */
+  static final long TAKES_LONG_FRAMES = 0x5052_4F56_4552_4231L;
+
+  /** Bytes from the start of a write that any IP path delivers in one TCP segment. */
+  static final int ONE_TCP_SEGMENT = 1200;
+
   private Fpdu() {}
 
   static int headerBytes(int ddpControl) {

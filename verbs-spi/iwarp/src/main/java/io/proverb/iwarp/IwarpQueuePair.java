@@ -128,7 +128,7 @@ final class IwarpQueuePair implements QueuePair {
   void start(Wire wire, Agreement agreed) {
     LOG.debug("connected to {}: {}", endpoint.peer(), agreed);
     state = State.CONNECTED;
-    pump = new Pump(this, wire, agreed);
+    pump = new Pump(this, wire, agreed, endpoint.options.longUlpdu());
     pump.start();
   }
 

@@ -5,8 +5,15 @@ import io.proverb.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 
-/** The provider's settings, as they apply to one connection or listener. */
-record Options(boolean crc, int revision, Rtr rtr, int maxUlpdu, Duration handshakeTimeout) {
+/**
+ * The provider's settings, as they apply to one connection or listener.
+ *
+ * @param maxUlpdu the longest segment for any peer. Adapters may not take a frame that is longer
+ *     than a TCP segment
+ * @param longUlpdu the longest for a peer that has said that it takes any
+ */
+record Options(
+    boolean crc, int revision, Rtr rtr, int maxUlpdu, int longUlpdu, Duration handshakeTimeout) {
   static final Setting<Boolean> CRC =
       Setting.flag(
           "iwarp-crc",
@@ -26,7 +33,7 @@ record Options(boolean crc, int revision, Rtr rtr, int maxUlpdu, Duration handsh
           64768,
           128,
           64768,
-          "Largest DDP segment to send, header included. Lower it for a peer that wants frames no longer than a TCP segment.");
+          "Largest DDP segment to send, header included. Unless it is set, a peer other than Proverb gets frames that fit one TCP segment.");
   static final Setting<Duration> HANDSHAKE_TIMEOUT =
       Setting.duration(
           "iwarp-handshake-timeout",
@@ -38,11 +45,14 @@ record Options(boolean crc, int revision, Rtr rtr, int maxUlpdu, Duration handsh
       List.of(CRC, REVISION, RTR, MAX_ULPDU, HANDSHAKE_TIMEOUT);
 
   static Options of(Settings settings) {
+    int longUlpdu = settings.get(MAX_ULPDU).intValue();
+    int oneSegment = Fpdu.ONE_TCP_SEGMENT - Fpdu.LENGTH_BYTES - Fpdu.CRC_BYTES;
     return new Options(
         settings.get(CRC),
         settings.get(REVISION),
         settings.get(RTR),
-        settings.get(MAX_ULPDU).intValue(),
+        settings.isSet(MAX_ULPDU) ? longUlpdu : oneSegment,
+        longUlpdu,
         settings.get(HANDSHAKE_TIMEOUT));
   }
 }

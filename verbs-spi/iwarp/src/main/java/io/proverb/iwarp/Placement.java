@@ -38,6 +38,7 @@ final class Placement implements FpduParser.Sink {
   private int readMsn = 1;
   private boolean sendIsRtr;
   private boolean heardPeer;
+  private boolean peerTakesLongFrames;
 
   Placement(
       IwarpDomain domain,
@@ -55,6 +56,11 @@ final class Placement implements FpduParser.Sink {
   /** Whether a whole, valid FPDU has arrived. */
   boolean heardPeer() {
     return heardPeer;
+  }
+
+  /** Whether the peer has said that a frame may be longer than a TCP segment. */
+  boolean peerTakesLongFrames() {
+    return peerTakesLongFrames;
   }
 
   /** The headers of the segment in hand, for a Terminate to quote. Empty between segments. */
@@ -103,6 +109,8 @@ final class Placement implements FpduParser.Sink {
     writeOffset = header.getLong(Fpdu.TAGGED_OFFSET);
     if (payloadBytes > 0) {
       writable(payloadBytes);
+    } else if (writeOffset == Fpdu.TAKES_LONG_FRAMES) {
+      peerTakesLongFrames = true;
     }
   }
 

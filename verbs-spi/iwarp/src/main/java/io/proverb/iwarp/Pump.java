@@ -32,6 +32,7 @@ final class Pump {
   private final IwarpDriver driver;
   private final Wire wire;
   private final Agreement agreed;
+  private final int longUlpdu;
   private final Placement placement;
   private final FpduParser parser;
   private final Segmenter segmenter;
@@ -45,11 +46,13 @@ final class Pump {
 
   private boolean expectLargePayload;
   private boolean heardPeer;
+  private boolean sendsLongFrames;
   private boolean outputBroken;
   private int nudges;
 
-  Pump(IwarpQueuePair owner, Wire wire, Agreement agreed) {
+  Pump(IwarpQueuePair owner, Wire wire, Agreement agreed, int longUlpdu) {
     this.owner = owner;
+    this.longUlpdu = longUlpdu;
     this.wire = wire;
     this.agreed = agreed;
     driver = owner.domain.device.driver;
@@ -101,6 +104,13 @@ final class Pump {
       heardPeer = true;
       nudgeTimer.cancel();
       owner.onFirstFpdu();
+    }
+    if (!sendsLongFrames && placement.peerTakesLongFrames()) {
+      sendsLongFrames = true;
+      segmenter.limitSegments(longUlpdu);
+      if (!agreed.initiator()) {
+        segmenter.nudge(); // says the same of this end
+      }
     }
   }
 

@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  * turns message by message, as siw does not let two tagged messages interleave.
  */
 final class Segmenter {
-  /** Bytes from the start of a write that any IP path delivers in one TCP segment. */
-  private static final int ONE_TCP_SEGMENT = 1200;
-
   private static final int MAX_OVERHEAD =
       Fpdu.UNTAGGED_HEADER + Fpdu.READ_REQUEST_BODY + Fpdu.CRC_BYTES;
   private static final int NO_ROOM = -1;
@@ -24,7 +21,7 @@ final class Segmenter {
   private final InboundReads inboundReads;
   private final @Nullable CRC32C crc;
   private final int ord;
-  private final int maxPayload;
+  private int maxPayload;
   private Rtr emptyMessage;
   private int sendMsn = 1;
   private int readMsn = 1;
@@ -37,8 +34,12 @@ final class Segmenter {
     this.inboundReads = inboundReads;
     crc = agreed.crc() ? new CRC32C() : null;
     ord = agreed.ord();
-    maxPayload = (agreed.maxUlpdu() + Fpdu.LENGTH_BYTES - Fpdu.UNTAGGED_HEADER) & ~3;
+    limitSegments(agreed.maxUlpdu());
     emptyMessage = agreed.initiator() ? agreed.rtr() : Rtr.NONE;
+  }
+
+  void limitSegments(int maxUlpdu) {
+    maxPayload = (maxUlpdu + Fpdu.LENGTH_BYTES - Fpdu.UNTAGGED_HEADER) & ~3;
   }
 
   /** Queues a zero-length write, which the peer's application never sees. */
@@ -102,7 +103,7 @@ final class Segmenter {
         putReadRequest(out, read);
       }
       case SEND -> Fpdu.putUntagged(out, Fpdu.SEND, true, 0, sendMsn++, 0, 0);
-      default -> Fpdu.putTagged(out, Fpdu.WRITE, true, Fpdu.NO_STAG, 0, 0);
+      default -> Fpdu.putTagged(out, Fpdu.WRITE, true, Fpdu.NO_STAG, Fpdu.TAKES_LONG_FRAMES, 0);
     }
     Fpdu.putTrailer(out, start, crc);
     emptyMessage = Rtr.NONE;
@@ -203,8 +204,8 @@ final class Segmenter {
     }
     // siw reports a false CRC error if TCP cuts between the padding and the CRC. TCP cuts at whole
     // words, so it is enough to keep each padded FPDU inside the first TCP segment of a write.
-    if (crc != null && (payload & 3) != 0 && out.position() + size > ONE_TCP_SEGMENT) {
-      return size > ONE_TCP_SEGMENT ? payload & ~3 : NO_ROOM;
+    if (crc != null && (payload & 3) != 0 && out.position() + size > Fpdu.ONE_TCP_SEGMENT) {
+      return size > Fpdu.ONE_TCP_SEGMENT ? payload & ~3 : NO_ROOM;
     }
     return payload;
   }

@@ -112,7 +112,7 @@ class CapturedBytesTest {
         Arrays.copyOf(Bytes.captured("cifs"), HANDSHAKE_BYTES),
         Bytes.remaining(Agreement.request(own, options).encode()));
     assertEquals(
-        new Agreement(true, false, Rtr.NONE, 32, 0, 64768),
+        new Agreement(true, false, Rtr.NONE, 32, 0, 1194),
         Agreement.ofInitiator(handshake("ksmbd", MpaFrame.Kind.REPLY), own, options));
   }
 

@@ -83,7 +83,7 @@ class HandshakeTest extends RawPeerFixture {
     peer.send(
         Bytes.hex(
             Bytes.REPLY + "1002 0004" + chosen + Bytes.hex(Bytes.fpdu(send(1) + "07", false))));
-    peer.expectFpdu(rtr(type));
+    peer.expectFpdu(type.equals("write") ? OWN_EMPTY_WRITE : rtr(type));
     if (type.equals("read")) {
       peer.sendFpdu(EMPTY_RESPONSE);
     }
@@ -99,7 +99,7 @@ class HandshakeTest extends RawPeerFixture {
     reactor.runUntil("the connection", () -> side.established != null);
     postSend();
     peer.expect(Bytes.fpdu(send(1) + "00", true));
-    peer.expect(Bytes.fpdu(EMPTY_WRITE, true));
+    peer.expect(Bytes.fpdu(OWN_EMPTY_WRITE, true));
   }
 
   @ParameterizedTest

@@ -66,8 +66,8 @@ class ProtocolPropertiesTest {
       @ForAll Rtr rtr,
       @ForAll @Size(max = 508) byte[] data)
       throws Exception {
-    Options asking = new Options(crc.get(0), 2, rtr, 1000, Duration.ZERO);
-    Options answering = new Options(crc.get(1), 2, Rtr.ANY, 1000, Duration.ZERO);
+    Options asking = new Options(crc.get(0), 2, rtr, 1000, 1000, Duration.ZERO);
+    Options answering = new Options(crc.get(1), 2, Rtr.ANY, 1000, 1000, Duration.ZERO);
     var offer =
         new ConnectParameters(depths.get(0), depths.get(1), Retries.NO_RNR, ByteBuffer.wrap(data));
     var answer = new ConnectParameters(depths.get(2), depths.get(3), Retries.NO_RNR);

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 abstract class RawPeerFixture {
   static final String TERMINATE = "4147 00000000 00000002 00000001 00000000";
   static final String EMPTY_WRITE = "c140 00000001 0000000000000000";
+  static final String OWN_EMPTY_WRITE = "c140 00000001 50524f5645524231";
   static final ConnectParameters DEPTHS = new ConnectParameters(2, 3, Retries.NO_RNR);
 
   final TestReactor reactor = new TestReactor();
