@@ -3,6 +3,7 @@ package io.proverb.gateway;
 import io.proverb.ByteStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
@@ -15,10 +16,11 @@ final class FrameReader {
   private static final int READ_AHEAD = 16 * 1024;
 
   private final ByteStream stream;
-  private final ByteBuffer ahead = ByteBuffer.allocateDirect(READ_AHEAD).flip();
+  private final ByteBuffer ahead;
 
-  FrameReader(ByteStream stream) {
+  FrameReader(ByteStream stream, Arena arena) {
     this.stream = stream;
+    ahead = arena.allocate(READ_AHEAD).asByteBuffer().flip();
   }
 
   /** Waits for a message and returns its length, or -1 if the server has closed the connection. */

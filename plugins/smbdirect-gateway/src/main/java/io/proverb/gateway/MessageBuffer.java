@@ -1,5 +1,6 @@
 package io.proverb.gateway;
 
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -9,8 +10,20 @@ import java.nio.ByteOrder;
 final class MessageBuffer {
   private static final int SMALLEST = 4096;
 
-  private ByteBuffer frame = ByteBuffer.allocateDirect(FrameReader.PREFIX_BYTES + SMALLEST);
-  private ByteBuffer message = messageIn(frame);
+  private final Arena arena;
+  private ByteBuffer frame;
+  private ByteBuffer message;
+
+  /** All that it outgrows stays in {@code arena}, and is at most as much again. */
+  MessageBuffer(Arena arena) {
+    this.arena = arena;
+    frame = allocate(SMALLEST);
+    message = messageIn(frame);
+  }
+
+  private ByteBuffer allocate(int capacity) {
+    return arena.allocate((long) FrameReader.PREFIX_BYTES + capacity).asByteBuffer();
+  }
 
   private static ByteBuffer messageIn(ByteBuffer frame) {
     return frame.position(FrameReader.PREFIX_BYTES).slice().order(ByteOrder.LITTLE_ENDIAN);
@@ -21,7 +34,7 @@ final class MessageBuffer {
     if (length > message.capacity()) {
       ByteBuffer old = message.clear();
       int capacity = Math.max(length, Math.min(2 * old.capacity(), FrameReader.MAX_LENGTH));
-      frame = ByteBuffer.allocateDirect(FrameReader.PREFIX_BYTES + capacity);
+      frame = allocate(capacity);
       message = messageIn(frame).put(0, old, 0, kept);
     }
     return message.position(0).limit(length);

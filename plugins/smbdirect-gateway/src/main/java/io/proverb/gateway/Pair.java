@@ -4,6 +4,7 @@ import io.proverb.ByteStream;
 import io.proverb.MessageConnection;
 import io.proverb.Proverb;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,10 +36,10 @@ final class Pair {
   }
 
   void start(Proverb proverb, String toUri) {
-    spawn("requests", () -> connectAndRelay(proverb, toUri));
+    spawn("requests", arena -> connectAndRelay(proverb, toUri, arena));
   }
 
-  private void connectAndRelay(Proverb proverb, String toUri) throws IOException {
+  private void connectAndRelay(Proverb proverb, String toUri, Arena arena) throws IOException {
     ByteStream stream = proverb.connectStream(toUri);
     server = stream;
     if (ended.get()) {
@@ -47,8 +48,8 @@ final class Pair {
     }
     LOG.info("{} connected by {}", name, client.path());
     var offloads = new Offloads();
-    spawn("responses", new ResponseRelay(new FrameReader(stream), client, offloads)::run);
-    new RequestRelay(name, client, stream, offloads).run();
+    spawn("responses", own -> new ResponseRelay(stream, client, offloads, own).run());
+    new RequestRelay(name, client, stream, offloads, arena).run();
   }
 
   private void spawn(String direction, Relay relay) {
@@ -56,8 +57,8 @@ final class Pair {
   }
 
   private void run(Relay relay) {
-    try {
-      relay.run();
+    try (Arena arena = Arena.ofShared()) {
+      relay.run(arena);
     } catch (IOException e) {
       if (end()) {
         LOG.warn("{} was disconnected: {}", name, Objects.requireNonNullElse(e.getMessage(), e));
@@ -91,7 +92,8 @@ final class Pair {
     return true;
   }
 
+  /** One direction, whose buffers are freed as it ends. */
   private interface Relay {
-    void run() throws IOException;
+    void run(Arena arena) throws IOException;
   }
 }

@@ -3,6 +3,7 @@ package io.proverb.gateway;
 import io.proverb.ByteStream;
 import io.proverb.MessageConnection;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -19,12 +20,14 @@ final class RequestRelay {
   private final MessageConnection client;
   private final ByteStream server;
   private final Offloads offloads;
-  private final MessageBuffer buffer = new MessageBuffer();
+  private final MessageBuffer buffer;
   private final int maxTransfer;
   private @Nullable Staging staging;
   private long refusals;
 
-  RequestRelay(String name, MessageConnection client, ByteStream server, Offloads offloads) {
+  RequestRelay(
+      String name, MessageConnection client, ByteStream server, Offloads offloads, Arena arena) {
+    buffer = new MessageBuffer(arena);
     this.name = name;
     this.client = client;
     this.server = server;

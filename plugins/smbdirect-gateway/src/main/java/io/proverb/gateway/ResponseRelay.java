@@ -1,7 +1,9 @@
 package io.proverb.gateway;
 
+import io.proverb.ByteStream;
 import io.proverb.MessageConnection;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +13,12 @@ final class ResponseRelay {
   private final FrameReader server;
   private final MessageConnection client;
   private final Offloads offloads;
-  private final MessageBuffer buffer = new MessageBuffer();
+  private final MessageBuffer buffer;
   private @Nullable Staging staging;
 
-  ResponseRelay(FrameReader server, MessageConnection client, Offloads offloads) {
-    this.server = server;
+  ResponseRelay(ByteStream server, MessageConnection client, Offloads offloads, Arena arena) {
+    this.server = new FrameReader(server, arena);
+    buffer = new MessageBuffer(arena);
     this.client = client;
     this.offloads = offloads;
   }
