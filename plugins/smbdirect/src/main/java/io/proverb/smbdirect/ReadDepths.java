@@ -11,7 +11,8 @@ import java.nio.ByteBuffer;
 /**
  * Settles how many RDMA reads may be outstanding: IRD inbound and ORD outbound. The connection
  * manager carries both, except in MPA revision 1, for which [MS-SMBD] puts them in a blob of
- * private data. The blob counts only where the connection manager is silent.
+ * private data. Some adapters report their own depths in place of the peer's, so where both speak,
+ * this end reads no deeper than either allows.
  */
 final class ReadDepths {
   private static final int MOST = 32;
@@ -38,6 +39,8 @@ final class ReadDepths {
       peerIrd = hasBlob ? depth(blob, 0) : 1;
       peerOrd = hasBlob ? depth(blob, 4) : 1;
       Wire.requireAtLeast("a read depth in its private data", Math.min(peerIrd, peerOrd), 1);
+    } else if (hasBlob && depth(blob, 0) > 0) {
+      peerIrd = Math.min(peerIrd, depth(blob, 0));
     }
     ConnectParameters own = offer(device);
     int ord = Math.min(own.initiatorDepth(), peerIrd);
@@ -50,11 +53,15 @@ final class ReadDepths {
 
   /** The reads that a connector may have outstanding, once it has the listener's answer. */
   static int outbound(ConnectParameters offer, ConnectParameters answer) {
+    // ksmbd words its blob from its own side, against the specification; the lower suits both.
+    ByteBuffer blob = answer.privateData();
+    boolean hasBlob = offer.privateData().hasRemaining() && blob.remaining() >= BLOB_BYTES;
+    int inBlob = hasBlob ? Math.min(depth(blob, 0), depth(blob, 4)) : 0;
     int peerIrd = answer.responderResources();
     if (peerIrd == ConnectParameters.UNSTATED) {
-      // ksmbd words its blob from its own side, against the specification; the lower suits both.
-      ByteBuffer blob = answer.privateData();
-      peerIrd = blob.remaining() >= BLOB_BYTES ? Math.min(depth(blob, 0), depth(blob, 4)) : 1;
+      peerIrd = hasBlob ? inBlob : 1;
+    } else if (inBlob > 0) {
+      peerIrd = Math.min(peerIrd, inBlob);
     }
     return Math.min(offer.initiatorDepth(), peerIrd);
   }

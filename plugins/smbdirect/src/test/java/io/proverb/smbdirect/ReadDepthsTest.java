@@ -57,6 +57,12 @@ class ReadDepthsTest extends OnSimulation {
   }
 
   @Test
+  void shouldHeedTheBlobWhereTheAdapterReportsItsOwnMaximum() throws IOException {
+    assertEquals(
+        4, ReadDepths.answer(device, stating(32, 32, "0000000400000002")).initiatorDepth());
+  }
+
+  @Test
   void shouldRejectABlobWithAZero() {
     assertThrows(
         ProtocolException.class,
@@ -69,7 +75,14 @@ class ReadDepthsTest extends OnSimulation {
   }
 
   @ParameterizedTest
-  @CsvSource({"-1, 0000000100000008, 1", "-1, 0000000800000004, 4", "-1, '', 1", "9, '', 9"})
+  @CsvSource({
+    "-1, 0000000100000008, 1",
+    "-1, 0000000800000004, 4",
+    "-1, '', 1",
+    "9, '', 9",
+    "32, 0000000400000004, 4",
+    "2, 0000000400000004, 2"
+  })
   void shouldReadNoDeeperThanTheListenerAllows(int ird, String blob, int expected) {
     assertEquals(expected, ReadDepths.outbound(ReadDepths.offer(device), stating(ird, ird, blob)));
   }

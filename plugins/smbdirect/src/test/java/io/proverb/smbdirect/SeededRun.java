@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.proverb.testkit.Simulation;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.DeviceLimits;
+import io.proverb.verbs.testkit.DeviceProfile;
 import io.proverb.verbs.testkit.SimulatedDevice;
 import io.proverb.verbs.testkit.SimulatedHost;
 import io.proverb.verbs.testkit.SimulatedQueuePair;
@@ -62,6 +63,16 @@ final class SeededRun {
 
   void run() throws IOException {
     ends.forEach(end -> shape(end.host.provider().device()));
+    live();
+  }
+
+  void run(DeviceProfile server, DeviceProfile client) throws IOException {
+    ends.getFirst().host.provider().device().profile(server);
+    ends.getLast().host.provider().device().profile(client);
+    live();
+  }
+
+  private void live() throws IOException {
     if (connect()) {
       int turningPoint = random.nextInt(ACTIONS);
       for (int action = 0; action < ACTIONS; action++) {

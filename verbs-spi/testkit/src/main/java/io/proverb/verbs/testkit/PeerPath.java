@@ -35,7 +35,10 @@ final class PeerPath {
   void set(SimQueuePair managedPeer, ConnectParameters ours, ConnectParameters theirs) {
     peer = managedPeer;
     retries = ours.retries();
-    initiatorDepth = Math.min(ours.initiatorDepth(), theirs.responderResources());
+    initiatorDepth =
+        theirs.responderResources() == ConnectParameters.UNSTATED
+            ? ours.initiatorDepth()
+            : Math.min(ours.initiatorDepth(), theirs.responderResources());
     responderResources = ours.responderResources();
   }
 

@@ -110,6 +110,14 @@ abstract class SimConnection extends Resource implements ConnectionId {
         parameters.initiatorDepth(), parameters.responderResources(), Retries.NO_RNR, data);
   }
 
+  /** What is left of a peer's parameters on a device that may not report the read depths. */
+  static ConnectParameters asHeard(ConnectParameters carried, boolean withDepths) {
+    int none = ConnectParameters.UNSTATED;
+    return withDepths
+        ? carried
+        : new ConnectParameters(none, none, carried.retries(), carried.privateData());
+  }
+
   /** Sends a connection-manager message, which is lost if the path is down when it moves. */
   final void send(Runnable arrival) {
     outbox.send(

@@ -42,7 +42,7 @@ final class SimRoute extends SimConnection implements Route {
           VerbsException.Reason.REFUSED,
           "nobody listens on " + remoteAddress().getHostString() + ":" + remoteAddress().getPort());
     } else {
-      listener.offer(requestOn(listener.driver, offer));
+      listener.offer(requestOn(listener.driver, asHeard(offer, remoteDevice.hearsDepthsInRequest)));
     }
   }
 
@@ -54,10 +54,18 @@ final class SimRoute extends SimConnection implements Route {
   }
 
   void onAccepted(SimQueuePair acceptor, ConnectParameters reply, Runnable ready) {
-    if (queuePair != null && stated != null && !queuePair.transport.failed) {
-      queuePair.transport.path.set(acceptor, stated, reply);
-      queuePair.establish(reply);
-      send(ready);
+    if (queuePair == null || stated == null || queuePair.transport.failed) {
+      return;
     }
+    if (context.device.refusesDeeperReads && reply.initiatorDepth() > stated.responderResources()) {
+      onPeerGone(
+          VerbsException.Reason.REFUSED, "the listener would read deeper than this end serves");
+      hangUp();
+      return;
+    }
+    ConnectParameters heard = asHeard(reply, context.device.hearsDepthsInReply);
+    queuePair.transport.path.set(acceptor, stated, heard);
+    queuePair.establish(heard);
+    send(ready);
   }
 }

@@ -39,6 +39,9 @@ public final class SimulatedDevice {
   volatile boolean windowsNeedBind = true;
   volatile boolean portActive = true;
   volatile boolean carrying = true;
+  volatile boolean hearsDepthsInRequest = true;
+  volatile boolean hearsDepthsInReply = true;
+  volatile boolean refusesDeeperReads;
 
   private final String name;
   private final InetAddress address;
@@ -68,6 +71,12 @@ public final class SimulatedDevice {
     Gid gid =
         gidType == GidEntry.Type.INFINIBAND ? new Gid(LINK_LOCAL_PREFIX, mac) : Gid.of(address);
     return new GidEntry(1, 0, gid, gidType, mac, mtu);
+  }
+
+  /** Gives it the link type, limits, capabilities and quirks of a real adapter. */
+  public SimulatedDevice profile(DeviceProfile profile) {
+    profile.shape(this);
+    return this;
   }
 
   /** Its limits. */

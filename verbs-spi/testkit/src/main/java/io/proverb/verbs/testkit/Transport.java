@@ -121,6 +121,14 @@ final class Transport extends Mover {
       finish(work, CompletionStatus.LOCAL_PROTECTION);
     } else if (responder == null) {
       onNoAnswer();
+    } else if (work.opcode == Opcode.READ
+        && readsInFlight >= Math.max(1, responder.transport.path.responderResources)) {
+      finishRemote(
+          work,
+          Responder.refuse(
+              responder,
+              CompletionStatus.REMOTE_INVALID_REQUEST,
+              "read deeper than this end serves"));
     } else if (work.opcode == Opcode.READ || work.opcode == Opcode.WRITE) {
       finishRemote(work, Responder.access(responder, work, work.opcode == Opcode.WRITE));
     } else if (responder.receives.unexecuted() > 0) {
