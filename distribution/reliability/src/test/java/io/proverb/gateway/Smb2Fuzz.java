@@ -7,6 +7,7 @@ import io.proverb.reliability.fuzz.Input;
 import io.proverb.reliability.fuzz.Scripted;
 import java.io.EOFException;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -35,9 +36,9 @@ public final class Smb2Fuzz {
       server.add(input.below(16) == 15 ? input.vary(prefix) : prefix);
       server.add(response);
     }
-    try {
-      new RequestRelay("client", client.messages(), server.stream(), offloads).run();
-      new ResponseRelay(new FrameReader(server.stream()), client.messages(), offloads).run();
+    try (var arena = Arena.ofConfined()) {
+      new RequestRelay("client", client.messages(), server.stream(), offloads, arena).run();
+      new ResponseRelay(server.stream(), client.messages(), offloads, arena).run();
     } catch (ProtocolException | EOFException e) {
       assertNotNull(e.getMessage());
     }

@@ -59,7 +59,7 @@ public final class IwarpFuzz {
   private static Agreement handshake(Input input) throws ProtocolException, Fault {
     var own = new ConnectParameters(2, 2, Retries.NO_RNR);
     var options =
-        new Options(input.flag(), 2, input.oneOf(List.of(Rtr.values())), 128, Duration.ZERO);
+        new Options(input.flag(), 2, input.oneOf(List.of(Rtr.values())), 128, 128, Duration.ZERO);
     MpaFrame request = Agreement.request(own, options);
     boolean initiator = input.flag();
     MpaFrame valid =

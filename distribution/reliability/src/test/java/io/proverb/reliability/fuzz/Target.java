@@ -1,6 +1,7 @@
 package io.proverb.reliability.fuzz;
 
 import io.proverb.cli.TransferFuzz;
+import io.proverb.core.uri.UriFuzz;
 import io.proverb.gateway.Smb2Fuzz;
 import io.proverb.iwarp.IwarpFuzz;
 import io.proverb.shm.ControlFuzz;
