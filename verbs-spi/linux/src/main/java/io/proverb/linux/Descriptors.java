@@ -25,11 +25,15 @@ public final class Descriptors {
   private static final int IPPROTO_TCP = 6;
   private static final int TCP_KEEPIDLE = 4;
 
+  // By name, because adapters also run where the numbers of system calls are not known.
+  private static final MemorySegment EVENTFD = Native.function("eventfd");
+  private static final MemorySegment GETSOCKOPT = Native.function("getsockopt");
+
   private Descriptors() {}
 
   /** The descriptor that the kernel will hand out next, unless another thread gets in between. */
   public static int next() throws IOException {
-    int probe = (int) Syscall.EVENTFD2.require("open a descriptor", 0, Syscall.O_CLOEXEC);
+    int probe = Native.require("open a descriptor", EVENTFD, 0, Syscall.O_CLOEXEC);
     Syscall.close(probe);
     return probe;
   }
@@ -68,8 +72,8 @@ public final class Descriptors {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment value = arena.allocate(JAVA_INT);
       MemorySegment length = arena.allocateFrom(JAVA_INT, Integer.BYTES);
-      Syscall.GETSOCKOPT.call(
-          descriptor, IPPROTO_TCP, TCP_KEEPIDLE, value.address(), length.address());
+      Native.call(
+          GETSOCKOPT, descriptor, IPPROTO_TCP, TCP_KEEPIDLE, value.address(), length.address());
       return value.get(JAVA_INT, 0);
     }
   }

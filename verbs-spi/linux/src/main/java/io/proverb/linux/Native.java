@@ -5,6 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
+import java.io.FileInputStream;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -12,6 +14,7 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
+import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +67,21 @@ public final class Native {
               + " on the module path",
           e);
     }
+    loadLibc();
+  }
+
+  /** The JDK opens a library to find the C functions, and never tries again if that fails. */
+  private static void loadLibc() throws VerbsException {
+    try (var _ = new FileInputStream("/dev/null")) {
+      function("syscall");
+    } catch (IOException | NoSuchElementException e) {
+      throw new VerbsException(
+          Reason.NO_RESOURCES,
+          "cannot link the C library: "
+              + e.getMessage()
+              + "; check the limit on open files (ulimit -n)",
+          e);
+    }
   }
 
   private static synchronized void remember(Links made) {
@@ -112,6 +130,16 @@ public final class Native {
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }
+  }
+
+  /** Calls a function that returns an {@code int}, and for -1 throws "cannot {@code action}". */
+  static int require(String action, MemorySegment function, long... arguments)
+      throws VerbsException {
+    Result result = call(function, arguments);
+    if ((int) result.value() == -1) {
+      throw Errno.failure(action, -result.errno());
+    }
+    return (int) result.value();
   }
 
   /** What to throw for a method handle's exception, which is never a checked one. */

@@ -37,7 +37,8 @@ public final class NativeChannel implements AutoCloseable {
       try {
         channel.configureBlocking(false);
         int descriptor = Descriptors.find(channel, likely);
-        Syscall.DUP3.require("watch a descriptor", original, descriptor, Syscall.O_CLOEXEC);
+        Native.require(
+            "watch a descriptor", Native.function("dup3"), original, descriptor, Syscall.O_CLOEXEC);
         return new NativeChannel(reactor, channel, descriptor);
       } catch (IOException | RuntimeException e) {
         channel.close();

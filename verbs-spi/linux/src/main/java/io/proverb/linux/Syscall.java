@@ -12,9 +12,9 @@ public enum Syscall {
   ACCEPT4(288, 242),
   BIND(49, 200),
   BPF(321, 280),
-  CLOSE(3, 57),
+
   CONNECT(42, 203),
-  DUP3(292, 24),
+
   EPOLL_CREATE1(291, 20),
   EPOLL_CTL(233, 21),
   /** Only {@code epoll_pwait} exists on aarch64, where no signal mask is given. */
@@ -53,6 +53,7 @@ public enum Syscall {
   /** Found at the first call, so that {@link #isKnown} can be asked anywhere. */
   private static final class Libc {
     static final MemorySegment SYSCALL = Native.function("syscall");
+    static final MemorySegment CLOSE = Native.function("close");
   }
 
   private final int x86;
@@ -116,11 +117,11 @@ public enum Syscall {
     return X86_64 ? x86 : arm;
   }
 
-  /** Closes descriptors, passing over negative ones. */
+  /** Closes descriptors, passing over negative ones. It works on any architecture. */
   public static void close(int... descriptors) {
     for (int descriptor : descriptors) {
       if (descriptor >= 0) {
-        CLOSE.attempt(descriptor, 0, 0, 0);
+        Native.quick(Libc.CLOSE, descriptor, 0, 0, 0, 0, 0, 0);
       }
     }
   }
