@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
+import io.proverb.shm.memory.HeapLayout;
+import io.proverb.shm.memory.Raw;
 import io.proverb.shm.ring.Ring;
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.SendRequest;
@@ -39,7 +41,51 @@ class RingTest extends TwoHosts {
   }
 
   @Test
-  void shouldHoldInlineSendsInOrderWhileTheRingIsFull() {
+  void shouldCompleteSendsPastAFullRingInOrder() {
+    int count = 6000;
+    sendNumbers(count);
+
+    for (int i = 0; i < count; i++) {
+      assertReceives(i);
+    }
+    assertNull(receiver.poll());
+  }
+
+  @Test
+  void shouldDeliverSendsPastAFullRingAfterTheSenderHasGone() {
+    int count = 6000;
+    sendNumbers(count);
+    left.close();
+
+    receiver.awaitEnded();
+    for (int i = 0; i < count; i++) {
+      assertReceives(i);
+    }
+    assertEquals(CompletionStatus.FLUSHED, receiver.next().status());
+  }
+
+  private void sendNumbers(int count) {
+    for (int i = 0; i <= count; i++) {
+      receiver.receive(i, 128L * i, 128);
+    }
+    for (int i = 0; i < count; i++) {
+      sender.memory().set(JAVA_LONG, 0, i);
+      sender.send(i, 0, 8 + i % 100);
+      assertTrue(sender.poll().succeeded());
+    }
+  }
+
+  private void assertReceives(int number) {
+    assertEquals(8 + number % 100, receiver.next().length());
+    assertEquals(number, receiver.memory().get(JAVA_LONG, 128L * number));
+  }
+
+  @Test
+  void shouldHoldInlineSendsInOrderWhileTheRingOfAnOlderPeerIsFull() throws VerbsException {
+    Raw.putLong(right.device.heap().address() + HeapLayout.FEATURES, 0);
+    List<Endpoint> pair = Endpoint.pair(left, right, BUFFER_BYTES);
+    sender = pair.getFirst();
+    receiver = pair.getLast();
     int count = 2000;
     for (int i = 0; i < count; i++) {
       receiver.receive(i, 512L * i, 512);

@@ -48,6 +48,7 @@ public final class Heap {
       file.close();
       throw e;
     }
+    Raw.putLong(file.address() + HeapLayout.FEATURES, HeapLayout.FINDS_PLACED_SENDS);
   }
 
   /** Settles for less where address space or file size is limited. */
@@ -98,6 +99,15 @@ public final class Heap {
       throw e;
     }
     return offset;
+  }
+
+  /** The offset of a range for a shared region. Those leave a quarter of the heap to the others. */
+  long reserveShared(long size) throws VerbsException {
+    long most = (file.size() - HeapLayout.DATA) / 4 * 3;
+    if (size > most - reservations.bytes()) {
+      throw shortage(size, most, "of addresses is all that a driver shares, and too few are free");
+    }
+    return reserve(size);
   }
 
   /** The offset of a range that has no pages. */
@@ -161,15 +171,25 @@ public final class Heap {
   }
 
   /** Frees a range that no segment refers to, and that no peer writes to. */
-  public void free(long offset, long size) {
+  void free(long offset, long size) {
     long length = SharedFile.wholePages(size);
     file.discard(offset, length);
     free.give(offset, length);
   }
 
+  /** Frees a range that no segment refers to, once these copies into it have ended. */
+  public void free(long offset, long size, List<InFlightCopy> copies) {
+    Retired range = new Retired(null, offset, size, copies, unreferenced);
+    if (!reclaim(range)) {
+      occupied.add(range);
+    }
+  }
+
   /** Frees the pages of an exposed range now, and its addresses when that is safe. */
   void retire(MemorySegment memory, List<InFlightCopy> copies) {
-    Retired range = new Retired(memory, memory.address() - address(), copies, unreferenced);
+    Retired range =
+        new Retired(
+            memory.scope(), memory.address() - address(), memory.byteSize(), copies, unreferenced);
     file.discard(range.offset, SharedFile.wholePages(range.size));
     retired.add(range);
   }
@@ -185,13 +205,14 @@ public final class Heap {
     private final List<InFlightCopy> copies;
 
     Retired(
-        MemorySegment memory,
+        MemorySegment.@Nullable Scope scope,
         long offset,
+        long size,
         List<InFlightCopy> copies,
         ReferenceQueue<MemorySegment.Scope> queue) {
-      super(memory.scope(), queue);
+      super(scope, queue);
       this.offset = offset;
-      this.size = memory.byteSize();
+      this.size = size;
       this.copies = copies;
     }
   }

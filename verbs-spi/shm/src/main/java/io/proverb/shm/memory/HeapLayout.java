@@ -10,6 +10,12 @@ public final class HeapLayout {
 
   public static final long KEY_SLOTS_IN_USE = 8;
 
+  /** Header: what this driver can do that the first release could not, as bits. */
+  public static final long FEATURES = 16;
+
+  /** It looks for {@link #PIECE_LENGTH placed sends} before it flushes a receive queue. */
+  public static final long FINDS_PLACED_SENDS = 1;
+
   /** A queue pair's number is a generation above a slot. */
   public static final int QUEUE_PAIR_SLOTS = 1 << 16;
 
@@ -38,7 +44,14 @@ public final class HeapLayout {
   public static final int PIECE_BYTES = 16;
 
   public static final long PIECE_OFFSET = 0;
+
+  /**
+   * A peer that has filled the receive, and has no room in the ring to say so yet, puts the
+   * complement of the send's length in the first piece, and the key that it revoked in {@link
+   * #PIECE_KEY}.
+   */
   public static final long PIECE_LENGTH = 8;
+
   public static final long PIECE_KEY = 12;
 
   /** A key is a slot, above a generation, above one bit that marks a window. */

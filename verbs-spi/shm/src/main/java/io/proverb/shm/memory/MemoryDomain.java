@@ -59,7 +59,7 @@ public abstract class MemoryDomain implements ProtectionDomain {
     if (size <= 0) {
       throw new IllegalArgumentException("a region has at least 1 byte, not " + size);
     }
-    long offset = shared ? heap.reserve(size) : heap.allocate(size);
+    long offset = shared ? heap.reserveShared(size) : heap.allocate(size);
     try {
       Region region =
           shared

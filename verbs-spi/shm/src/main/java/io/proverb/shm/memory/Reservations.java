@@ -15,13 +15,22 @@ public final class Reservations {
   private final Set<ReservedRegion> open = new HashSet<>();
   private final ArrayDeque<ReservedRegion> held = new ArrayDeque<>();
 
+  private long bytes;
+
+  /** The size of the open regions together. */
+  long bytes() {
+    return bytes;
+  }
+
   void add(ReservedRegion region) {
+    bytes += region.length;
     open.add(region);
     sweep(CHECKS_FOR_EACH_REGION);
   }
 
   void onClosed(ReservedRegion region) {
     open.remove(region);
+    bytes -= region.length;
     freeOrHold(region);
   }
 

@@ -13,7 +13,6 @@ import io.proverb.shm.ring.RingReader;
 import io.proverb.shm.ring.RingWriter;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
-import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Peer {
   private static final long FILE_BYTES = 2 * Ring.BYTES;
 
-  private record Notice(int kind, int target, int source, int detail) {}
-
   private final ShmDevice device;
   private final long peer;
   private final SharedFile file;
@@ -36,7 +33,7 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
   private final RingReader reader;
   private final RingWriter writer;
   private final Set<ShmQueuePair> users = new LinkedHashSet<>();
-  private final ArrayDeque<Notice> notices = new ArrayDeque<>();
+
   private @Nullable SharedFile peerHeap;
   private boolean broken;
   private boolean closed;
@@ -149,7 +146,7 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
 
   private void onRung() {
     device.channels().serve(this);
-    sendNotices();
+    flush();
     device.blockedSends().retry();
   }
 
@@ -195,21 +192,16 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
    * Sends word about a connection, behind all that is in the ring, and wakes the peer's reactor.
    */
   public void tell(int kind, int target, int source, int detail) {
-    notices.add(new Notice(kind, target, source, detail));
-    sendNotices();
-  }
-
-  private void sendNotices() {
-    while (!closed && !notices.isEmpty() && writer.hasRoom(0)) {
-      Notice notice = notices.remove();
-      writer.publish(notice.kind, notice.target, notice.source, 0, notice.detail);
-      writer.wakeReader();
+    if (!closed) {
+      writer.announce(kind, target, source, 0, detail);
     }
   }
 
-  /** Whether a notice waits for room, which later entries must not take first. */
-  boolean hasNotices() {
-    return !notices.isEmpty();
+  /** Publishes what waits for room in the ring. */
+  void flush() {
+    if (!closed) {
+      writer.flush();
+    }
   }
 
   /** Hands up to {@code limit} entries to their queue pairs, and returns how many there were. */

@@ -90,6 +90,7 @@ public final class PeerChannels implements Resource {
     for (int i = 0; i < channels.length; i++) {
       PeerChannel channel = channels[index];
       index = index + 1 == channels.length ? 0 : index + 1;
+      channel.flush();
       if (channel.reader().peek() != 0) {
         taken += drain(channel, limit - taken);
         if (taken == limit) {

@@ -1,6 +1,7 @@
 package io.proverb.shm.queue;
 
 import io.proverb.shm.memory.HeapLayout;
+import io.proverb.shm.memory.InFlightCopy;
 import io.proverb.shm.memory.KeyedRange;
 import io.proverb.shm.memory.Raw;
 import io.proverb.shm.memory.Region;
@@ -12,6 +13,8 @@ import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -264,6 +267,18 @@ final class ReceiveQueue {
     retired++;
   }
 
+  /** Takes the sends that the peer has placed, and has had no room in the ring to announce. */
+  void takePlaced() {
+    while (!flushing && consumed < posted) {
+      int length = ~Raw.getInt(firstPiece(consumed) + HeapLayout.PIECE_LENGTH);
+      if (length < 0) {
+        return;
+      }
+      VarHandle.acquireFence();
+      deliver(0, length, Raw.getInt(firstPiece(consumed) + HeapLayout.PIECE_KEY));
+    }
+  }
+
   void flush() {
     flushing = true;
     while (consumed < posted) {
@@ -272,7 +287,7 @@ final class ReceiveQueue {
   }
 
   /** A peer that still reads the list finds the queue pair gone before it uses what it read. */
-  void free() {
-    domain.device().heap().free(listOffset, listBytes());
+  void free(List<InFlightCopy> copies) {
+    domain.device().heap().free(listOffset, listBytes(), copies);
   }
 }

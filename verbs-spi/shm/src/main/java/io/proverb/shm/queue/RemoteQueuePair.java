@@ -32,6 +32,7 @@ final class RemoteQueuePair {
   private final int source;
   private final long connected;
 
+  private final boolean findsPlacedSends;
   private long domain;
   private long receives;
   private int receiveMask;
@@ -49,6 +50,8 @@ final class RemoteQueuePair {
     this.source = source;
     record = this.heap + HeapLayout.queuePair(number);
     connected = HeapLayout.state(number, source);
+    findsPlacedSends =
+        (Raw.getLong(this.heap + HeapLayout.FEATURES) & HeapLayout.FINDS_PLACED_SENDS) != 0;
   }
 
   /** Checks that the peer has connected to this very queue pair, and reads what stays fixed. */
@@ -108,7 +111,7 @@ final class RemoteQueuePair {
     boolean inline =
         length <= Ring.MAX_PAYLOAD && length <= Raw.getInt(record + HeapLayout.QP_SHORTEST_RECEIVE);
     if (!writer.hasRoom(inline ? length : 0)) {
-      return Outcome.NO_ROOM;
+      return findsPlacedSends ? sendPastFullRing(request, length) : Outcome.NO_ROOM;
     }
     Outcome outcome = inline ? Outcome.DONE : place(request, length);
     if (outcome != Outcome.DONE) {
@@ -127,6 +130,40 @@ final class RemoteQueuePair {
     consumed++;
     writer.publish(inline ? Ring.INLINE : Ring.PLACED, number, source, length, revoked);
     return Outcome.DONE;
+  }
+
+  /**
+   * Completes a send whose entry must wait for room. The receive itself says that it was filled, so
+   * the peer gets it even if this process dies first.
+   */
+  private Outcome sendPastFullRing(SendRequest request, int length) {
+    Outcome outcome = place(request, length);
+    if (outcome != Outcome.DONE) {
+      return outcome;
+    }
+    boolean revokes = request.opcode() == Opcode.SEND_WITH_INVALIDATE;
+    int revoked = revokes ? request.remoteKey() : 0;
+    if (revokes && !invalidate(revoked)) {
+      return Outcome.BAD_KEY;
+    }
+    writer.enter(number, 0);
+    try {
+      if (isGone()) {
+        return Outcome.GONE;
+      }
+      Raw.putInt(nextReceive() + HeapLayout.PIECE_KEY, revoked);
+      VarHandle.releaseFence();
+      Raw.putInt(nextReceive() + HeapLayout.PIECE_LENGTH, ~length);
+    } finally {
+      writer.leave();
+    }
+    consumed++;
+    writer.announce(Ring.PLACED, number, source, length, revoked);
+    return Outcome.DONE;
+  }
+
+  private long nextReceive() {
+    return receives + (consumed & receiveMask) * receivePieces * HeapLayout.PIECE_BYTES;
   }
 
   /** Most sends have one or two pieces, for which setting up a loop costs more than copying. */
@@ -152,7 +189,7 @@ final class RemoteQueuePair {
   }
 
   private Outcome place(SendRequest request, int length) {
-    long piece = receives + (consumed & receiveMask) * receivePieces * HeapLayout.PIECE_BYTES;
+    long piece = nextReceive();
     int done = 0;
     for (int i = 0; i < receivePieces && done < length; i++, piece += HeapLayout.PIECE_BYTES) {
       int part = Math.min(length - done, Raw.getInt(piece + HeapLayout.PIECE_LENGTH));

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * wait is copied, and then all behind it are too.
  */
 final class SendQueue {
-  private static final long CHANNEL_PATIENCE_NS = 10_000_000_000L;
+
   private static final long TRANSPORT_RETRY_NS = 250_000_000;
   private static final long RNR_RETRY_NS = 50_000_000;
   private static final long ENDLESS = -1;
@@ -157,10 +157,7 @@ final class SendQueue {
     if (channel == null || heap == null) {
       return Outcome.NO_CHANNEL;
     }
-    if (channel.hasNotices()) {
-      // This connection's READY may be among them, and must not be overtaken.
-      return Outcome.NO_ROOM;
-    }
+
     RemoteQueuePair peer =
         new RemoteQueuePair(channel.writer(), heap, owner.remoteNumber(), owner.number());
     Outcome outcome = peer.attach(domain.device().context().id(), psn);
@@ -193,9 +190,9 @@ final class SendQueue {
   private long patienceNs(Outcome outcome) {
     int rnr = retries.receiverNotReady();
     return switch (outcome) {
-      case NO_CHANNEL -> CHANNEL_PATIENCE_NS;
       case NOT_CONNECTED -> (retries.transport() + 1) * TRANSPORT_RETRY_NS;
       case NO_RECEIVE -> rnr == Retries.ENDLESS ? ENDLESS : rnr * RNR_RETRY_NS;
+      // The peer may be paused. Its death is noticed at once, by other means.
       default -> ENDLESS;
     };
   }

@@ -20,6 +20,7 @@ import io.proverb.verbs.SendRequest;
 import io.proverb.verbs.SharedMemory;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,7 @@ public final class ShmQueuePair implements QueuePair {
   private final int number;
   private final long record;
 
+  private final List<InFlightCopy> pausedCopies = new ArrayList<>();
   private State state = State.NEW;
   private long remoteDriver;
   private int remoteNumber;
@@ -284,6 +286,7 @@ public final class ShmQueuePair implements QueuePair {
     if (state == State.NEW || state == State.CONNECTED) {
       stop(State.FAILED, outcome);
       device.channels().drain(remoteDriver);
+      receives.takePlaced();
       receives.flush();
       if (outcome == Outcome.GONE && handshake != null) {
         end(new VerbsException(Reason.DISCONNECTED, "the peer disconnected"));
@@ -325,6 +328,7 @@ public final class ShmQueuePair implements QueuePair {
     long startNs = System.nanoTime();
     while (copy.isInside()) {
       if (System.nanoTime() - startNs > GRACE_NS) {
+        pausedCopies.add(copy);
         KeyedRange grant = device.heap().grant(copy.key());
         if (grant != null && grant.domain == domain) {
           grant.region().abandonTo(copy);
@@ -348,7 +352,7 @@ public final class ShmQueuePair implements QueuePair {
       channel.leave(this);
     }
     device.queuePairs().free(HeapLayout.queuePairSlot(number));
-    receives.free();
+    receives.free(pausedCopies);
     completions.leave(this);
     domain.forget(this);
   }

@@ -22,6 +22,11 @@ public final class RingWriter {
   private int wakeFd = -1;
   private boolean readerIssuesBarriers;
 
+  // Two words for each entry that waits for room. While there is one, no zeroed line is left.
+  private long[] waiting = new long[16];
+  private int waitingStart;
+  private int waitingEnd;
+
   public RingWriter(long ring) {
     this.ring = ring;
   }
@@ -35,10 +40,43 @@ public final class RingWriter {
   /** Whether an entry fits. If not, the reader is woken, and rings back when it has made room. */
   public boolean hasRoom(int payload) {
     long end = tail + Ring.lines(payload);
-    return end < zeroed || findRoom(end);
+    return end < zeroed || (flush() && findRoom(payload));
   }
 
-  private boolean findRoom(long end) {
+  /** Publishes an entry without payload: now if there is room, and otherwise in its turn. */
+  public void announce(int kind, int target, int source, int length, int detail) {
+    if (waitingEnd == waiting.length) {
+      int words = waitingEnd - waitingStart;
+      long[] moved = 2 * words < waiting.length ? waiting : new long[2 * waiting.length];
+      System.arraycopy(waiting, waitingStart, moved, 0, words);
+      waiting = moved;
+      waitingStart = 0;
+      waitingEnd = words;
+    }
+    waiting[waitingEnd++] = Ring.header(kind, target, length);
+    waiting[waitingEnd++] = sourceAndDetail(source, detail);
+    flush();
+  }
+
+  /** Publishes the entries that wait for room. Returns whether none is left. */
+  public boolean flush() {
+    return waitingStart == waitingEnd || publishWaiting();
+  }
+
+  private boolean publishWaiting() {
+    while (waitingStart < waitingEnd && (tail + 1 < zeroed || findRoom(0))) {
+      long header = waiting[waitingStart++];
+      publish(header, waiting[waitingStart++], 1);
+      if (Ring.kind(header) != Ring.PLACED) {
+        // Word about a connection must be heard even if nobody polls.
+        wakeReader();
+      }
+    }
+    return waitingStart == waitingEnd;
+  }
+
+  private boolean findRoom(int payload) {
+    long end = tail + Ring.lines(payload);
     zeroAhead();
     if (end >= zeroed) {
       if (Raw.swap(ring + Ring.ROOM_WANTED, 1) == 0) {
@@ -76,11 +114,21 @@ public final class RingWriter {
 
   /** Shows the next entry to the reader, and wakes it if it sleeps. */
   public void publish(int kind, int target, int source, int length, int detail) {
+    publish(
+        Ring.header(kind, target, length),
+        sourceAndDetail(source, detail),
+        kind == Ring.INLINE ? Ring.lines(length) : 1);
+  }
+
+  private static long sourceAndDetail(int source, int detail) {
+    return (long) source << 32 | Integer.toUnsignedLong(detail);
+  }
+
+  private void publish(long header, long sourceAndDetail, int lines) {
     long entry = Ring.entry(ring, tail);
-    Raw.putLong(
-        entry + Ring.SOURCE_AND_DETAIL, (long) source << 32 | Integer.toUnsignedLong(detail));
-    Raw.release(entry, Ring.header(kind, target, length));
-    tail += kind == Ring.INLINE ? Ring.lines(length) : 1;
+    Raw.putLong(entry + Ring.SOURCE_AND_DETAIL, sourceAndDetail);
+    Raw.release(entry, header);
+    tail += lines;
     if (Raw.acquire(ring + Ring.MODE) != Ring.UNFENCED) {
       wakeIfAsleep();
     }
