@@ -4,6 +4,7 @@ import io.proverb.settings.Settings;
 import io.proverb.shm.connect.ShmConnectRequest;
 import io.proverb.shm.connect.ShmRoute;
 import io.proverb.shm.control.AddressBook;
+import io.proverb.shm.control.Claim;
 import io.proverb.shm.control.ControlListener;
 import io.proverb.shm.control.ControlMessage;
 import io.proverb.shm.control.ControlSocket;
@@ -46,7 +47,7 @@ final class ShmDriver implements Driver {
     context = new DriverContext(reactor, namespace, new SecureRandom().nextLong());
     try {
       device = new ShmDevice(context);
-      SocketNamespace.Claim claim = namespace.claim(PeerChannels.socketName(context.id()));
+      Claim claim = namespace.claim(PeerChannels.socketName(context.id()));
       if (claim == null) {
         throw new VerbsException(
             Reason.ADDRESS_IN_USE, "the driver's random name is taken; try again");

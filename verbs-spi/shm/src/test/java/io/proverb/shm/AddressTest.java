@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.proverb.linux.Syscall;
 import io.proverb.settings.Settings;
 import io.proverb.shm.control.AddressBook;
+import io.proverb.shm.control.Claim;
 import io.proverb.shm.control.SocketNamespace;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
@@ -68,8 +69,8 @@ class AddressTest {
   @Test
   void shouldNotMatchAnotherNamespacesLoopback() throws VerbsException {
     SocketNamespace namespace = namespace(true);
-    SocketNamespace.Claim exact = namespace.claim("cm.7f000001.7000.net1");
-    SocketNamespace.Claim wildcard = namespace.claim("cm.any.7000.net1");
+    Claim exact = namespace.claim("cm.7f000001.7000.net1");
+    Claim wildcard = namespace.claim("cm.any.7000.net1");
 
     assertEquals(
         Reason.REFUSED,
@@ -82,10 +83,10 @@ class AddressTest {
   void shouldMatchAnotherNamespacesAddressOnlyWhileOneClaimsIt() throws VerbsException {
     SocketNamespace namespace = namespace(true);
     AddressBook book = AddressBook.ofListeners(namespace);
-    SocketNamespace.Claim one = namespace.claim("cm.cb00714d.7000.net1");
+    Claim one = namespace.claim("cm.cb00714d.7000.net1");
     Syscall.close(book.dial(new InetSocketAddress(ELSEWHERE, 7000)));
 
-    SocketNamespace.Claim other = namespace.claim("cm.cb00714d.7000.net2");
+    Claim other = namespace.claim("cm.cb00714d.7000.net2");
     assertEquals(Reason.REFUSED, dialFailure(book, ELSEWHERE, 7000));
     one.close();
     other.close();

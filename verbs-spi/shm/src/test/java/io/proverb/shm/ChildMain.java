@@ -20,6 +20,8 @@ import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.testkit.TestReactor;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,6 +52,7 @@ final class ChildMain {
       case "write" -> write(accept(Settings.DEFAULTS, COPY_BYTES));
       case "send" -> send(accept(Settings.DEFAULTS, COPY_BYTES));
       case "share" -> share(accept(Settings.DEFAULTS, 64));
+      case "listen" -> listenOnTcpAndShm();
       case "exhaust" -> exhaustDescriptors();
       case "stranger" -> callAsAnotherUser(arguments[1], arguments[2], Path.of(arguments[3]));
       default -> throw new IllegalArgumentException(arguments[0]);
@@ -66,6 +69,19 @@ final class ChildMain {
     endpoint.receive(0, 0, bufferBytes);
     requests.getFirst().accept(Host.PARAMETERS);
     return endpoint.awaitEstablished();
+  }
+
+  private static void listenOnTcpAndShm() throws IOException {
+    try (var tcp = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Host host = new Host(REACTOR)) {
+      System.out.println(tcp.getLocalPort());
+      System.out.println(
+          host.driver
+              .listen(Host.loopback(0), Settings.DEFAULTS, ConnectRequest::close)
+              .address()
+              .getPort());
+      System.in.read();
+    }
   }
 
   /** Echoes one message, says so, and waits to be killed. */

@@ -15,7 +15,11 @@ import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import io.proverb.verbs.testkit.TestReactor;
+import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,23 +107,77 @@ class SeparateProcessTest {
   }
 
   @Test
-  void shouldShareNothingWithAnotherUser() throws IOException {
+  void shouldNotTakeThePortOfAnotherProcessesTcpListener() throws IOException {
+    try (Host host = new Host(reactor);
+        Child child = new Child(temporary, "listen");
+        var own = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      int port = child.port();
+      for (var address : List.of(Host.loopback(port), new InetSocketAddress(port))) {
+        var e = assertThrows(VerbsException.class, () -> listen(host, address));
+        assertEquals(Reason.ADDRESS_IN_USE, e.reason());
+        assertTrue(e.getMessage().contains("another process's TCP"), e.getMessage());
+      }
+      assertEquals(port, listen(host, new InetSocketAddress("127.0.0.2", port)));
+      assertEquals(own.getLocalPort(), listen(host, Host.loopback(own.getLocalPort())));
+    }
+  }
+
+  private static int listen(Host host, InetSocketAddress address) throws VerbsException {
+    return host.driver
+        .listen(address, Settings.DEFAULTS, ConnectRequest::close)
+        .address()
+        .getPort();
+  }
+
+  @Test
+  void shouldPublishADeletedDirectoryAgain() throws IOException {
+    Path directory = temporary.resolve("rendezvous");
+    Settings settings = Host.meetingIn(directory);
+    try (Host host = new Host(reactor, settings);
+        Child child = new Child(temporary, "echo", directory.toString())) {
+      int port = child.port();
+      File[] sockets = directory.toFile().listFiles();
+      Stream.of(sockets).forEach(File::delete);
+      directory.toFile().delete();
+
+      reactor.runUntil("the sockets", () -> Stream.of(sockets).allMatch(File::exists));
+
+      assertTrue(host.connect(port, 1).established);
+    }
+  }
+
+  @Test
+  void shouldSayThatAListenerIsAnotherUsers() throws IOException {
+    try (Host host = new Host(reactor);
+        Child child = new Child(asAnotherUser(), temporary, "listen")) {
+      child.port();
+      var address = Host.loopback(child.port());
+      var e = assertThrows(VerbsException.class, () -> host.resolve(address));
+      assertEquals(Reason.UNAVAILABLE, e.reason());
+      assertTrue(e.getMessage().contains("belongs to another user"), e.getMessage());
+    }
+  }
+
+  private static List<String> asAnotherUser() {
     assumeTrue(SocketNamespace.UID == 0, "only root can start a process as another user");
     assumeTrue(Files.isExecutable(Path.of("/usr/bin/setpriv")), "setpriv is not installed");
     // The one capability lets that user read the class path, wherever it lies.
-    List<String> asAnother =
-        List.of(
-            "/usr/bin/setpriv",
-            "--reuid=4242",
-            "--regid=4242",
-            "--clear-groups",
-            "--inh-caps=+dac_read_search",
-            "--ambient-caps=+dac_read_search");
+    return List.of(
+        "/usr/bin/setpriv",
+        "--reuid=4242",
+        "--regid=4242",
+        "--clear-groups",
+        "--inh-caps=+dac_read_search",
+        "--ambient-caps=+dac_read_search");
+  }
+
+  @Test
+  void shouldShareNothingWithAnotherUser() throws IOException {
     int port = AddressBook.ephemeralPort();
     try (Host host = new Host(reactor);
         Child child =
             new Child(
-                asAnother,
+                asAnotherUser(),
                 temporary,
                 "stranger",
                 "@proverb.0." + PeerChannels.socketName(host.device.context().id()),

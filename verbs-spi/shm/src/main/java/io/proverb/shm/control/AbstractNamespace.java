@@ -1,6 +1,7 @@
 package io.proverb.shm.control;
 
 import io.proverb.linux.Errno;
+import io.proverb.linux.Syscall;
 import io.proverb.verbs.Rendezvous;
 import io.proverb.verbs.VerbsException;
 import java.nio.file.Path;
@@ -23,7 +24,25 @@ final class AbstractNamespace extends SocketNamespace {
     if (socket < 0) {
       throw Errno.failure("listen on " + full(name), socket);
     }
-    return new Claim(socket, List.of());
+    try {
+      return new Claim(name, socket, UnixSocket.post(notice(name)));
+    } catch (VerbsException e) {
+      Syscall.close(socket);
+      throw e;
+    }
+  }
+
+  /** A name without the user in it, so that another user's caller can say why it finds nobody. */
+  private static String notice(String name) {
+    return "@proverb.notice." + name;
+  }
+
+  @Override
+  boolean isTakenByAnotherUser(String name) throws VerbsException {
+    int socket = UnixSocket.connect(UnixSocket.DGRAM, notice(name));
+    Syscall.close(socket);
+    // This user's own listener may have appeared since the call.
+    return socket >= 0 && !isTaken(name);
   }
 
   @Override

@@ -26,30 +26,35 @@ public final class AddressBook {
   private static final int EPHEMERAL_PORTS = 28232;
   private static final int PORT_ATTEMPTS = 200;
 
+  /** On TCP this is plain SMB, beside which SMB Direct is meant to listen. */
+  private static final int SMB_PORT = 445;
+
   /** A claim, and its address with the real port. */
-  public record Entry(SocketNamespace.Claim claim, InetSocketAddress address) {}
+  public record Entry(Claim claim, InetSocketAddress address) {}
 
   private final SocketNamespace namespace;
   private final String service;
+  private final boolean yieldsToTcp;
 
-  private AddressBook(SocketNamespace namespace, String service) {
+  private AddressBook(SocketNamespace namespace, String service, boolean yieldsToTcp) {
+    this.yieldsToTcp = yieldsToTcp;
     this.namespace = namespace;
     this.service = service;
   }
 
   /** The book of the connection manager. */
   public static AddressBook ofListeners(SocketNamespace namespace) {
-    return new AddressBook(namespace, "cm");
+    return new AddressBook(namespace, "cm", true);
   }
 
   /** The book of a rendezvous service. A name unfit for a file is replaced by a digest. */
   static AddressBook ofService(SocketNamespace namespace, String service) {
     if (FIT_FOR_A_FILE.matcher(service).matches()) {
-      return new AddressBook(namespace, "s-" + service);
+      return new AddressBook(namespace, "s-" + service, false);
     }
     UUID digest = UUID.nameUUIDFromBytes(service.getBytes(StandardCharsets.UTF_8));
     return new AddressBook(
-        namespace, "h-" + HexFormat.of().toHexDigits(digest.getMostSignificantBits(), 12));
+        namespace, "h-" + HexFormat.of().toHexDigits(digest.getMostSignificantBits(), 12), false);
   }
 
   public static int ephemeralPort() {
@@ -83,7 +88,16 @@ public final class AddressBook {
     boolean anyPort = address.getPort() == 0;
     for (int attempt = anyPort ? PORT_ATTEMPTS : 1; attempt > 0; attempt--) {
       int port = anyPort ? ephemeralPort() : address.getPort();
-      SocketNamespace.Claim claim = claim(host, port);
+      if (yieldsToTcp && port != SMB_PORT && TcpListeners.isAnotherProcessOn(host, port)) {
+        if (anyPort) {
+          continue;
+        }
+        throw new VerbsException(
+            Reason.ADDRESS_IN_USE,
+            text(address)
+                + " is already in use by another process's TCP or iWARP listener, whose local clients shm would take; stop it or use another port");
+      }
+      Claim claim = claim(host, port);
       if (claim != null) {
         return new Entry(claim, new InetSocketAddress(host, port));
       }
@@ -93,7 +107,7 @@ public final class AddressBook {
         text(address) + " is already in use on shm; stop the other listener or use another port");
   }
 
-  private SocketNamespace.@Nullable Claim claim(InetAddress host, int port) throws VerbsException {
+  private @Nullable Claim claim(InetAddress host, int port) throws VerbsException {
     if (!host.isAnyLocalAddress()) {
       return namespace.isTaken(localName(ANY, port))
           ? null
@@ -109,7 +123,7 @@ public final class AddressBook {
         reachable.add(name);
       }
     }
-    SocketNamespace.Claim claim = namespace.claim(localName(ANY, port));
+    Claim claim = namespace.claim(localName(ANY, port));
     if (claim != null) {
       try {
         namespace.alias(claim, reachable);
@@ -140,6 +154,11 @@ public final class AddressBook {
       int socket = namespace.dial(name);
       if (socket != SocketNamespace.NOBODY) {
         return socket;
+      }
+    }
+    for (String name : names) {
+      if (namespace.isTakenByAnotherUser(name)) {
+        throw SocketNamespace.otherUser("the Proverb process that listens on " + text(address));
       }
     }
     throw new VerbsException(

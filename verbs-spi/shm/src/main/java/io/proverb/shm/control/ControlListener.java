@@ -20,6 +20,7 @@ public final class ControlListener implements Resource {
   private static final Logger LOG = LoggerFactory.getLogger(ControlListener.class);
   private static final int BATCH = 32;
   private static final long PAUSE_NS = 50_000_000;
+  private static final long CHECK_NS = 1_000_000_000;
   private static final long GREETING_NS = 60_000_000_000L;
 
   /** Takes a line whose caller has spoken. */
@@ -29,17 +30,17 @@ public final class ControlListener implements Resource {
   }
 
   private final DriverContext context;
-  private final SocketNamespace.Claim claim;
-  private final DescriptorWatcher.Watch watch;
   private final Timer pause;
+  private final Timer check;
   private final Set<Silent> silent = new HashSet<>();
   private final Consumer<ControlSocket> onCall;
+  private Claim claim;
+  private DescriptorWatcher.Watch watch;
+  private boolean lost;
   private boolean closed;
 
   private ControlListener(
-      DriverContext context,
-      SocketNamespace.Claim claim,
-      Function<ControlListener, Consumer<ControlSocket>> onCall)
+      DriverContext context, Claim claim, Function<ControlListener, Consumer<ControlSocket>> onCall)
       throws VerbsException {
     this.context = context;
     this.claim = claim;
@@ -49,21 +50,24 @@ public final class ControlListener implements Resource {
       claim.close();
       throw e;
     }
-    pause = context.reactor().timer(watch::resume);
+    pause = context.reactor().timer(() -> watch.resume());
+    check = context.reactor().timer(this::check);
+    if (context.namespace().directory().isPresent()) {
+      check.schedule(CHECK_NS);
+    }
     this.onCall = onCall.apply(this);
     context.own(this);
   }
 
   /** Hands over each line as soon as it is opened. */
-  static ControlListener onCall(
-      DriverContext context, SocketNamespace.Claim claim, Consumer<ControlSocket> onCall)
+  static ControlListener onCall(DriverContext context, Claim claim, Consumer<ControlSocket> onCall)
       throws VerbsException {
     return new ControlListener(context, claim, _ -> onCall);
   }
 
   /** Hands over each line with its first message, and hangs up on callers that stay silent. */
-  public static ControlListener onGreeting(
-      DriverContext context, SocketNamespace.Claim claim, Greeter greeter) throws VerbsException {
+  public static ControlListener onGreeting(DriverContext context, Claim claim, Greeter greeter)
+      throws VerbsException {
     return new ControlListener(
         context, claim, listener -> line -> listener.new Silent(line, greeter).await());
   }
@@ -80,6 +84,48 @@ public final class ControlListener implements Resource {
         ControlListener.this.close();
       }
     };
+  }
+
+  /** Publishes the name again if its file or directory has gone, as cleaners of /tmp see to. */
+  private void check() {
+    check.schedule(CHECK_NS);
+    if (!claim.isLost()) {
+      return;
+    }
+    accept();
+    try {
+      if (!closed) {
+        publishAgain();
+        LOG.info("published {} again {}", claim.name(), context.namespace().describe());
+        lost = false;
+      }
+    } catch (VerbsException e) {
+      if (!lost) {
+        LOG.warn("local processes cannot find {} any more: {}", claim.name(), e.getMessage());
+      }
+      lost = true;
+    }
+  }
+
+  private void publishAgain() throws VerbsException {
+    claim.removeFiles();
+    Claim fresh = context.namespace().claim(claim.name());
+    if (fresh == null) {
+      throw new VerbsException(
+          VerbsException.Reason.ADDRESS_IN_USE,
+          "its file was removed, and another listener took the name");
+    }
+    DescriptorWatcher.Watch replaced = watch;
+    try {
+      context.namespace().alias(fresh, claim.aliases());
+      watch = context.watch(fresh.socket(), this::accept);
+    } catch (VerbsException e) {
+      fresh.close();
+      throw e;
+    }
+    replaced.cancel();
+    claim.close();
+    claim = fresh;
   }
 
   private void accept() {
@@ -106,6 +152,7 @@ public final class ControlListener implements Resource {
       closed = true;
       context.disown(this);
       pause.cancel();
+      check.cancel();
       watch.cancel();
       claim.close();
       List.copyOf(silent).forEach(Silent::hangUp);

@@ -43,20 +43,33 @@ final class DirectoryNamespace extends SocketNamespace {
     DirectoryNamespace opened;
     try {
       Path directory = Path.of(text).toAbsolutePath();
-      if (!Files.isDirectory(directory)) {
-        Files.createDirectories(directory);
-      }
+
       String network = Files.readSymbolicLink(Path.of("/proc/self/ns/net")).toString();
       opened = new DirectoryNamespace(directory, ".net" + network.replaceAll("\\D", ""));
     } catch (IOException | InvalidPathException e) {
-      throw new VerbsException(
-          Reason.UNAVAILABLE,
-          "cannot use the rendezvous directory %s (%s); name one that this user can write to"
-              .formatted(text, e),
-          e);
+      throw unusable(text, e);
     }
+    opened.create();
     opened.sweep();
     return opened;
+  }
+
+  private static VerbsException unusable(Object directory, Exception e) {
+    return new VerbsException(
+        Reason.UNAVAILABLE,
+        "cannot use the rendezvous directory %s (%s); name one that this user can write to"
+            .formatted(directory, e),
+        e);
+  }
+
+  private void create() throws VerbsException {
+    try {
+      if (!Files.isDirectory(directory)) {
+        Files.createDirectories(directory);
+      }
+    } catch (IOException e) {
+      throw unusable(directory, e);
+    }
   }
 
   private void sweep() throws VerbsException {
@@ -72,6 +85,7 @@ final class DirectoryNamespace extends SocketNamespace {
 
   @Override
   public @Nullable Claim claim(String name) throws VerbsException {
+    create();
     int lock = lock();
     try {
       removeIfStale(name);
@@ -82,7 +96,9 @@ final class DirectoryNamespace extends SocketNamespace {
       if (socket < 0) {
         throw Errno.failure("make a socket in the rendezvous directory " + directory, socket);
       }
-      return new Claim(socket, List.of(file(name)));
+      Claim claim = new Claim(name, socket, -1);
+      claim.add(file(name));
+      return claim;
     } finally {
       Syscall.close(lock);
     }
@@ -90,12 +106,13 @@ final class DirectoryNamespace extends SocketNamespace {
 
   @Override
   void alias(Claim claim, List<String> names) throws VerbsException {
+    claim.aliases().addAll(names);
     int lock = lock();
     try {
       for (String name : names) {
         removeIfStale(name);
         try {
-          claim.files().add(Files.createLink(file(name), claim.files().getFirst()));
+          claim.add(Files.createLink(file(name), file(claim.name())));
         } catch (IOException e) {
           LOG.warn("other containers will not find {}: {}", file(name), e.toString());
         }
@@ -109,6 +126,12 @@ final class DirectoryNamespace extends SocketNamespace {
   public boolean isTaken(String name) throws VerbsException {
     int result = probe(name);
     return result != -Errno.ECONNREFUSED && result != -Errno.ENOENT;
+  }
+
+  /** Files have no user in their names, so calling one tells. */
+  @Override
+  boolean isTakenByAnotherUser(String name) {
+    return false;
   }
 
   /** Calls with the wrong socket type, which a live socket refuses differently from a dead one. */

@@ -10,7 +10,6 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +23,6 @@ public abstract sealed class SocketNamespace permits AbstractNamespace, Director
 
   private static final int OVERFLOW_UID = 65534;
 
-  /** A listening socket, and the files by which it is known. */
-  public record Claim(int socket, List<Path> files) {
-    public Claim {
-      files = new ArrayList<>(files);
-    }
-
-    public void close() {
-      files.forEach(DirectoryNamespace::delete);
-      Syscall.close(socket);
-    }
-  }
-
   public static SocketNamespace of(Settings settings) throws VerbsException {
     String directory = settings.get(Rendezvous.DIRECTORY);
     return directory.isEmpty() ? new AbstractNamespace() : DirectoryNamespace.open(directory);
@@ -46,6 +33,9 @@ public abstract sealed class SocketNamespace permits AbstractNamespace, Director
 
   /** Whether a live socket holds the name. Its owner notices nothing. */
   public abstract boolean isTaken(String name) throws VerbsException;
+
+  /** Whether another user's process holds the name, under which this user's cannot call it. */
+  abstract boolean isTakenByAnotherUser(String name) throws VerbsException;
 
   /** Returns a socket connected to the name, or errno negated. */
   abstract int connect(String name) throws VerbsException;
@@ -76,12 +66,16 @@ public abstract sealed class SocketNamespace permits AbstractNamespace, Director
     }
     if (socket < 0 || !isOwnUser(socket)) {
       Syscall.close(socket);
-      throw new VerbsException(
-          Reason.REFUSED,
-          "the shm socket %s belongs to another user; run both ends as user %s"
-              .formatted(name, Integer.toUnsignedString(UID)));
+      throw otherUser("the shm socket " + name);
     }
     return socket;
+  }
+
+  static VerbsException otherUser(String what) {
+    return new VerbsException(
+        Reason.UNAVAILABLE,
+        "%s belongs to another user; shm needs both ends to run as one user, and this is user %s"
+            .formatted(what, Integer.toUnsignedString(UID)));
   }
 
   static boolean isOwnUser(int socket) {

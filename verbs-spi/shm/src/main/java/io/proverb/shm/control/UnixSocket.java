@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UnixSocket {
   static final int STREAM = 1;
+  public static final int DGRAM = 2;
   public static final int SEQPACKET = 5;
   public static final int OWNER_ONLY = 0b110_000_000;
   static final int MAX_NAME_BYTES = 107;
   public static final int MSG_DONTWAIT_NOSIGNAL = 0x4040;
 
   private static final int AF_UNIX = 1;
+  private static final int SHUT_RD = 0;
   private static final int SOL_SOCKET = 1;
   private static final int SO_PEERCRED = 17;
   private static final int SCM_RIGHTS = 1;
@@ -75,6 +77,13 @@ public final class UnixSocket {
     Syscall.FCHMOD.call(socket, OWNER_ONLY);
     long result = withName(Syscall.BIND, socket, name);
     return keepIf(result < 0 ? result : Syscall.LISTEN.call(socket, BACKLOG), socket);
+  }
+
+  /** Returns a socket that holds an abstract name and takes no data, or errno negated. */
+  static int post(String abstractName) throws VerbsException {
+    int socket = open(DGRAM);
+    Syscall.SHUTDOWN.call(socket, SHUT_RD);
+    return keepIf(withName(Syscall.BIND, socket, abstractName), socket);
   }
 
   /** Returns a connected socket, or errno negated. */
