@@ -1,58 +1,50 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.NativeChannel;
+import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The asynchronous events of one device. librdmacm opens a device once for the whole process, so
- * they are read in one place and passed to every driver.
+ * whichever driver reads one passes it to all.
  */
 final class AsyncEvents {
-  private static final Map<Long, AsyncEvents> BY_CONTEXT = new HashMap<>();
+  private static final List<AsyncEvents> OPEN = new CopyOnWriteArrayList<>();
 
-  private final long context;
-  private final List<IbvDevice> subscribers = new ArrayList<>();
-  private final Watcher.Watch watch;
+  private final IbvDevice device;
+  private final NativeChannel channel;
 
-  private AsyncEvents(long context) throws Errno {
-    this.context = context;
-    watch = Watcher.watch(Field.CONTEXT_ASYNC_FD.getInt(context), this::read);
+  AsyncEvents(IbvDevice device) throws VerbsException {
+    this.device = device;
+    channel =
+        Call.watch(
+            device.driver().reactor(), Field.CONTEXT_ASYNC_FD.getInt(device.context()), this::read);
+    OPEN.add(this);
   }
 
-  static void subscribe(long context, IbvDevice device) throws Errno {
-    synchronized (Watcher.LOCK) {
-      AsyncEvents events = BY_CONTEXT.get(context);
-      if (events == null) {
-        events = new AsyncEvents(context);
-        BY_CONTEXT.put(context, events);
-      }
-      events.subscribers.add(device);
-    }
-  }
-
-  static void unsubscribe(long context, IbvDevice device) {
-    synchronized (Watcher.LOCK) {
-      AsyncEvents events = BY_CONTEXT.get(context);
-      if (events != null && events.subscribers.remove(device) && events.subscribers.isEmpty()) {
-        BY_CONTEXT.remove(context);
-        events.watch.cancel();
-      }
-    }
+  void close() {
+    OPEN.remove(this);
+    channel.close();
   }
 
   private void read() {
     try (Arena arena = Arena.ofConfined()) {
       long event = Field.ASYNC_EVENT.allocate(arena);
-      while (Call.IBV_GET_ASYNC_EVENT.quick(context, event, 0) == 0) {
-        int type = Field.ASYNC_EVENT_TYPE.getInt(event);
-        long subject = subject(type, event);
-        Call.IBV_ACK_ASYNC_EVENT.quick(event, 0, 0);
-        for (IbvDevice device : subscribers) {
-          device.driver().reactor().execute(() -> device.onAsyncEvent(type, subject));
+      Call.IBV_GET_ASYNC_EVENT.run(device.context(), event);
+      int type = Field.ASYNC_EVENT_TYPE.getInt(event);
+      long subject = subject(type, event);
+      Call.IBV_ACK_ASYNC_EVENT.quick(event, 0, 0);
+      for (AsyncEvents each : OPEN) {
+        IbvDevice hearer = each.device;
+        if (hearer.context() == device.context()) {
+          hearer.driver().reactor().execute(() -> hearer.onAsyncEvent(type, subject));
         }
+      }
+    } catch (CallException e) {
+      if (!e.meansNoEvent()) {
+        channel.close(); // a removed device's descriptors are ready for ever
       }
     }
   }

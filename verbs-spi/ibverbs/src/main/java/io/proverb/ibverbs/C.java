@@ -89,18 +89,14 @@ final class C {
   static final int AF_INET6 = 10;
   static final int F_SETFL = 4;
   static final int O_NONBLOCK = 0x800;
-  static final int EFD_NONBLOCK = 0x800;
-  static final int EFD_CLOEXEC = 0x80000;
-  static final int POLLIN = 1;
   static final int PROT_READ = 1;
   static final int PROT_WRITE = 2;
   static final int MAP_PRIVATE = 2;
   static final int MAP_ANONYMOUS = 0x20;
   static final int MADV_DONTNEED = 4;
-  static final int RLIMIT_MEMLOCK = 8;
-  static final int CAP_IPC_LOCK = 14;
 
   static final int EPERM = 1;
+  static final int EINTR = 4;
   static final int EAGAIN = 11;
   static final int ENOMEM = 12;
   static final int EACCES = 13;
@@ -114,6 +110,7 @@ final class C {
   static final int EADDRINUSE = 98;
   static final int EADDRNOTAVAIL = 99;
   static final int ENETUNREACH = 101;
+  static final int ENOTCONN = 107;
   static final int ETIMEDOUT = 110;
   static final int ECONNREFUSED = 111;
   static final int EHOSTUNREACH = 113;

@@ -1,5 +1,8 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.Native;
+import io.proverb.linux.NativeChannel;
+import io.proverb.verbs.Reactor;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
@@ -31,6 +34,7 @@ enum Call {
   IBV_ACK_CQ_EVENTS,
   IBV_CREATE_QP,
   IBV_MODIFY_QP,
+  IBV_QUERY_QP,
   IBV_DESTROY_QP,
   RDMA_GET_DEVICES,
   RDMA_FREE_DEVICES,
@@ -56,30 +60,30 @@ enum Call {
   MMAP,
   MUNMAP,
   MADVISE,
-  GETRLIMIT,
-  FCNTL,
-  POLL,
-  EVENTFD,
-  EVENTFD_READ,
-  EVENTFD_WRITE,
-  CLOSE,
-  STRERROR;
+  FCNTL;
 
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
   private static final Map<Call, MemorySegment> ADDRESSES = new EnumMap<>(Call.class);
   private static boolean linked;
 
   /** Loads the libraries, for good, and finds every function. */
+  @SuppressWarnings("restricted")
   static synchronized void link() throws VerbsException {
-    if (linked) {
-      return;
+    if (!linked) {
+      Native.link("io.proverb.ibverbs", Linker.nativeLinker()::downcallHandle);
+      findIn(libraries());
+      linked = true;
     }
-    SymbolLookup symbols =
-        library(
-                "libibverbs.so.1",
-                "libibverbs1 and ibverbs-providers (Debian) or libibverbs (Red Hat)")
-            .or(library("librdmacm.so.1", "librdmacm1 (Debian) or librdmacm (Red Hat)"))
-            .or(Linker.nativeLinker().defaultLookup());
+  }
+
+  static SymbolLookup libraries() throws VerbsException {
+    return library(
+            "libibverbs.so.1", "libibverbs1 and ibverbs-providers (Debian) or libibverbs (Red Hat)")
+        .or(library("librdmacm.so.1", "librdmacm1 (Debian) or librdmacm (Red Hat)"));
+  }
+
+  static void findIn(SymbolLookup libraries) throws VerbsException {
+    SymbolLookup symbols = libraries.or(Linker.nativeLinker().defaultLookup());
     for (Call call : values()) {
       ADDRESSES.put(
           call,
@@ -93,7 +97,6 @@ enum Call {
                               + call.symbol()
                               + "; install rdma-core 32 or newer")));
     }
-    linked = true;
   }
 
   @SuppressWarnings("restricted")
@@ -101,10 +104,10 @@ enum Call {
     try {
       return SymbolLookup.libraryLookup(file, Arena.global());
     } catch (IllegalArgumentException e) {
-      throw Diagnosis.unavailable(file + " is not installed; install " + packages);
-    } catch (IllegalCallerException e) {
+      String path = Objects.requireNonNullElse(System.getenv("LD_LIBRARY_PATH"), "");
       throw Diagnosis.unavailable(
-          "the JVM denies native access; start it with --enable-native-access=ALL-UNNAMED, or =io.proverb.ibverbs on the module path");
+          "%s is not in %s/lib, /usr/lib or the folders that 'ldconfig -v' lists; install %s"
+              .formatted(file, path.isEmpty() ? "" : path.replace(":", ", ") + ", ", packages));
     }
   }
 
@@ -118,33 +121,38 @@ enum Call {
 
   /** Calls a function whose {@code int} result needs no explaining, and allocates nothing. */
   int quick(long a, long b, long c) {
-    return Native.quick(address(), a, b, c, 0);
+    return quick(address(), a, b, c);
+  }
+
+  /** The same for a function from a context's table. */
+  static int quick(MemorySegment function, long a, long b, long c) {
+    return (int) Native.quick(function, a, b, c, 0, 0, 0, 0);
   }
 
   /** Calls a function that returns a pointer, which is null on failure. */
-  long create(long... arguments) throws Errno {
+  long create(long... arguments) throws CallException {
     Native.Result result = Native.call(address(), arguments);
     if (result.value() == 0 || result.value() == -1) { // -1 is mmap's way
-      throw new Errno(symbol(), result.errno());
+      throw new CallException(symbol(), result.errno());
     }
     return result.value();
   }
 
   /** Calls a function that returns a count or descriptor, or else a negative number. */
-  int count(long... arguments) throws Errno {
+  int count(long... arguments) throws CallException {
     Native.Result result = Native.call(address(), arguments);
     int value = (int) result.value();
     if (value < 0) {
-      throw new Errno(symbol(), value == -1 ? result.errno() : -value);
+      throw new CallException(symbol(), value == -1 ? result.errno() : -value);
     }
     return value;
   }
 
   /** Calls a function that returns 0, or else an error number or -1. */
-  void run(long... arguments) throws Errno {
+  void run(long... arguments) throws CallException {
     int value = count(arguments);
     if (value != 0) {
-      throw new Errno(symbol(), value);
+      throw new CallException(symbol(), value);
     }
   }
 
@@ -152,8 +160,22 @@ enum Call {
   void release(long object) {
     try {
       run(object);
-    } catch (Errno e) {
+    } catch (CallException e) {
       LOG.warn("could not release an RDMA resource: {}", e.getMessage());
+    }
+  }
+
+  /** Runs {@code onReadable} in the reactor whenever a library's descriptor has an event. */
+  static NativeChannel watch(Reactor reactor, int descriptor, Runnable onReadable)
+      throws VerbsException {
+    FCNTL.quick(descriptor, C.F_SETFL, C.O_NONBLOCK);
+    NativeChannel channel = NativeChannel.open(reactor, descriptor);
+    try {
+      channel.watch(onReadable);
+      return channel;
+    } catch (VerbsException e) {
+      channel.close();
+      throw e;
     }
   }
 }

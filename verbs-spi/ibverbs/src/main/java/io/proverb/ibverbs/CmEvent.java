@@ -1,5 +1,6 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.Errno;
 import io.proverb.verbs.ConnectParameters;
 import io.proverb.verbs.Retries;
 import java.lang.foreign.Arena;
@@ -16,11 +17,11 @@ record CmEvent(int type, int status, long id, long listenId, ConnectParameters p
   /** The next event, or null if there is none. */
   static @Nullable CmEvent read(long channel) {
     try (Arena arena = Arena.ofConfined()) {
-      long pointer = Native.variable(arena);
+      long pointer = Memory.variable(arena);
       if (Call.RDMA_GET_CM_EVENT.quick(channel, pointer, 0) != 0) {
         return null;
       }
-      long event = Native.pointerAt(pointer);
+      long event = Memory.pointerAt(pointer);
       long connection = Field.CM_EVENT_CONN.in(event);
       long data = Field.CONN_DATA.get(connection);
       CmEvent copy =
@@ -35,7 +36,7 @@ record CmEvent(int type, int status, long id, long listenId, ConnectParameters p
                   Retries.NO_RNR,
                   data == 0
                       ? ByteBuffer.allocate(0)
-                      : Native.MEMORY
+                      : Memory.ALL
                           .asSlice(data, Field.CONN_DATA_LENGTH.get(connection))
                           .asByteBuffer()));
       Call.RDMA_ACK_CM_EVENT.quick(event, 0, 0);

@@ -18,18 +18,22 @@ final class CmId {
     driver.ids().put(pointer, this);
   }
 
-  static CmId create(IbvDriver driver, Settings settings) throws Errno {
+  static CmId create(IbvDriver driver, Settings settings) throws CallException {
+    return new CmId(driver, createNative(driver.channel(), settings));
+  }
+
+  static long createNative(long channel, Settings settings) throws CallException {
     int trafficClass = settings.get(IbverbsProvider.TRAFFIC_CLASS);
     try (Arena arena = Arena.ofConfined()) {
-      long result = Native.variable(arena);
-      Call.RDMA_CREATE_ID.run(driver.channel(), result, 0, C.RDMA_PS_TCP);
-      CmId id = new CmId(driver, Native.pointerAt(result));
+      long result = Memory.variable(arena);
+      Call.RDMA_CREATE_ID.run(channel, result, 0, C.RDMA_PS_TCP);
+      long id = Memory.pointerAt(result);
       if (trafficClass != 0) {
         try {
           long value = arena.allocateFrom(ValueLayout.JAVA_BYTE, (byte) trafficClass).address();
-          Call.RDMA_SET_OPTION.run(id.pointer, C.RDMA_OPTION_ID, C.RDMA_OPTION_ID_TOS, value, 1);
-        } catch (Errno e) {
-          id.destroy();
+          Call.RDMA_SET_OPTION.run(id, C.RDMA_OPTION_ID, C.RDMA_OPTION_ID_TOS, value, 1);
+        } catch (CallException e) {
+          Call.RDMA_DESTROY_ID.release(id);
           throw e;
         }
       }

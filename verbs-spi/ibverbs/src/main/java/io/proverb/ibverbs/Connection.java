@@ -74,7 +74,7 @@ abstract sealed class Connection extends Resource implements ConnectionId
     queuePair = IbvQueuePair.create(own, Field.CM_ID_PORT.getInt(id.pointer()), config, listener);
     try {
       queuePair.initManaged(this, id.pointer());
-    } catch (Errno e) {
+    } catch (CallException e) {
       endEarly(abandonedBy(e));
     }
     return queuePair;
@@ -82,7 +82,7 @@ abstract sealed class Connection extends Resource implements ConnectionId
 
   /** A step of the handshake that calls the connection manager. */
   interface Step {
-    void run(IbvQueuePair queuePair, long parameters) throws Errno;
+    void run(IbvQueuePair queuePair, long parameters) throws CallException;
   }
 
   /**
@@ -119,7 +119,7 @@ abstract sealed class Connection extends Resource implements ConnectionId
       Field.CONN_RNR_RETRY.set(parameters, own.retries().receiverNotReady());
       Field.CONN_QP.set(parameters, queuePair.number());
       step.run(queuePair, parameters);
-    } catch (Errno e) {
+    } catch (CallException e) {
       endLater(abandonedBy(e));
     }
   }
@@ -145,13 +145,13 @@ abstract sealed class Connection extends Resource implements ConnectionId
   }
 
   /** The handshake has brought the peer's last word. Returns what the peer stated. */
-  abstract ConnectParameters complete(IbvQueuePair queuePair, CmEvent event) throws Errno;
+  abstract ConnectParameters complete(IbvQueuePair queuePair, CmEvent event) throws CallException;
 
   /** What a refusal means to this end. */
   abstract VerbsException rejection(CmEvent event);
 
   /** What a failed step of the handshake means to this end. */
-  abstract VerbsException abandonedBy(Errno failure);
+  abstract VerbsException abandonedBy(CallException failure);
 
   private void onEvent(CmEvent event) {
     switch (event.type()) {
@@ -188,7 +188,7 @@ abstract sealed class Connection extends Resource implements ConnectionId
     localAddress = id.localAddress();
     try {
       queuePair.onEstablished(complete(queuePair, event));
-    } catch (Errno e) {
+    } catch (CallException e) {
       end(abandonedBy(e));
     }
   }

@@ -31,7 +31,6 @@ record Field(String struct, String member, int offset, int size) {
   static final Field DEVICE_ATTR_MAX_IRD = new Field("ibv_device_attr", "max_qp_rd_atom", 144, 4);
   static final Field DEVICE_ATTR_MAX_ORD =
       new Field("ibv_device_attr", "max_qp_init_rd_atom", 156, 4);
-  static final Field DEVICE_ATTR_MAX_MW = new Field("ibv_device_attr", "max_mw", 176, 4);
   static final Field DEVICE_ATTR_PORTS = new Field("ibv_device_attr", "phys_port_cnt", 227, 1);
 
   static final Field PORT_ATTR = new Field("ibv_port_attr", "", 0, 52);
@@ -89,6 +88,7 @@ record Field(String struct, String member, int offset, int size) {
   static final Field QP_ATTR_HOP_LIMIT = new Field("ibv_qp_attr", "ah_attr.grh.hop_limit", 77, 1);
   static final Field QP_ATTR_TRAFFIC_CLASS =
       new Field("ibv_qp_attr", "ah_attr.grh.traffic_class", 78, 1);
+  static final Field QP_ATTR_SL = new Field("ibv_qp_attr", "ah_attr.sl", 82, 1);
   static final Field QP_ATTR_IS_GLOBAL = new Field("ibv_qp_attr", "ah_attr.is_global", 85, 1);
   static final Field QP_ATTR_PATH_PORT = new Field("ibv_qp_attr", "ah_attr.port_num", 86, 1);
   static final Field QP_ATTR_ORD = new Field("ibv_qp_attr", "max_rd_atomic", 126, 1);
@@ -144,7 +144,11 @@ record Field(String struct, String member, int offset, int size) {
   static final Field CM_ID_SOURCE = new Field("rdma_cm_id", "route.addr.src_storage", 32, 128);
   static final Field CM_ID_DESTINATION =
       new Field("rdma_cm_id", "route.addr.dst_storage", 160, 128);
+  static final Field CM_ID_PATH = new Field("rdma_cm_id", "route.path_rec", 328, 8);
   static final Field CM_ID_PORT = new Field("rdma_cm_id", "port_num", 348, 1);
+
+  static final Field PATH_TRAFFIC_CLASS = new Field("ibv_sa_path_rec", "traffic_class", 45, 1);
+  static final Field PATH_SL = new Field("ibv_sa_path_rec", "sl", 56, 1);
 
   static final Field CONN = new Field("rdma_conn_param", "", 0, 24);
   static final Field CONN_DATA = new Field("rdma_conn_param", "private_data", 0, 8);
@@ -170,22 +174,14 @@ record Field(String struct, String member, int offset, int size) {
   static final Field IN6_ADDRESS = new Field("sockaddr_in6", "sin6_addr", 8, 16);
   static final Field IN6_SCOPE = new Field("sockaddr_in6", "sin6_scope_id", 24, 4);
 
-  static final Field POLL = new Field("pollfd", "", 0, 8);
-  static final Field POLL_FD = new Field("pollfd", "fd", 0, 4);
-  static final Field POLL_EVENTS = new Field("pollfd", "events", 4, 2);
-  static final Field POLL_RESULT = new Field("pollfd", "revents", 6, 2);
-
-  static final Field RLIMIT = new Field("rlimit", "", 0, 16);
-  static final Field RLIMIT_SOFT = new Field("rlimit", "rlim_cur", 0, 8);
-
   /** Reads a number or pointer, without sign extension. */
   long get(long base) {
     long at = base + offset;
     return switch (size) {
-      case 1 -> Byte.toUnsignedLong(Native.MEMORY.get(ValueLayout.JAVA_BYTE, at));
-      case 2 -> Short.toUnsignedLong(Native.MEMORY.get(ValueLayout.JAVA_SHORT, at));
-      case 4 -> Integer.toUnsignedLong(Native.MEMORY.get(ValueLayout.JAVA_INT, at));
-      default -> Native.MEMORY.get(ValueLayout.JAVA_LONG, at);
+      case 1 -> Byte.toUnsignedLong(Memory.ALL.get(ValueLayout.JAVA_BYTE, at));
+      case 2 -> Short.toUnsignedLong(Memory.ALL.get(ValueLayout.JAVA_SHORT, at));
+      case 4 -> Integer.toUnsignedLong(Memory.ALL.get(ValueLayout.JAVA_INT, at));
+      default -> Memory.ALL.get(ValueLayout.JAVA_LONG, at);
     };
   }
 
@@ -196,16 +192,16 @@ record Field(String struct, String member, int offset, int size) {
   void set(long base, long value) {
     long at = base + offset;
     switch (size) {
-      case 1 -> Native.MEMORY.set(ValueLayout.JAVA_BYTE, at, (byte) value);
-      case 2 -> Native.MEMORY.set(ValueLayout.JAVA_SHORT, at, (short) value);
-      case 4 -> Native.MEMORY.set(ValueLayout.JAVA_INT, at, (int) value);
-      default -> Native.MEMORY.set(ValueLayout.JAVA_LONG, at, value);
+      case 1 -> Memory.ALL.set(ValueLayout.JAVA_BYTE, at, (byte) value);
+      case 2 -> Memory.ALL.set(ValueLayout.JAVA_SHORT, at, (short) value);
+      case 4 -> Memory.ALL.set(ValueLayout.JAVA_INT, at, (int) value);
+      default -> Memory.ALL.set(ValueLayout.JAVA_LONG, at, value);
     }
   }
 
   /** The member's bytes, big-endian: for addresses, ports and GIDs. */
   ByteBuffer bytes(long base) {
-    return Native.MEMORY.asSlice(base + offset, size).asByteBuffer();
+    return Memory.ALL.asSlice(base + offset, size).asByteBuffer();
   }
 
   /** The address of a member that is an array or a struct. */

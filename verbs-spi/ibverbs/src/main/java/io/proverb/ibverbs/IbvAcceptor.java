@@ -42,7 +42,7 @@ final class IbvAcceptor extends Resource implements Acceptor {
       Call.RDMA_BIND_ADDR.run(id.pointer(), SocketAddresses.toNative(arena, address));
       Call.RDMA_LISTEN.run(id.pointer(), BACKLOG);
       return new IbvAcceptor(driver, id, onRequest);
-    } catch (Errno e) {
+    } catch (CallException e) {
       if (id != null) {
         id.destroy();
       }

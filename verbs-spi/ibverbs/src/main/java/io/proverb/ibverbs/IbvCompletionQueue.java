@@ -1,5 +1,6 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.NativeChannel;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionQueue;
 import io.proverb.verbs.CompletionStatus;
@@ -9,10 +10,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A completion queue with a channel of its own, which the {@link Watcher} turns into wake-ups. */
+/** A completion queue with a channel of its own, which wakes the reactor directly. */
 final class IbvCompletionQueue extends Resource implements CompletionQueue {
   private static final int BATCH = 64;
 
@@ -23,10 +23,13 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
   private final int capacity;
   private final MemorySegment pollFunction;
   private final MemorySegment notifyFunction;
-  private final Arena arena = Arena.ofAuto();
+
+  @SuppressWarnings("MustBeClosedChecker") // Closed with the queue.
+  private final Arena arena = Arena.ofShared();
+
   private final long reports = Field.WC.allocate(arena, BATCH);
-  private final long eventQueue = Native.variable(arena);
-  private final long eventContext = Native.variable(arena);
+  private final long eventQueue = Memory.variable(arena);
+  private final long eventContext = Memory.variable(arena);
 
   /** By slot, which is the high half of a work request's id. */
   private final List<@Nullable WorkQueue> workQueues = new ArrayList<>();
@@ -36,9 +39,10 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
   /** One element for each completion that waits to be polled, in order. */
   private final ArrayDeque<WorkQueue> released = new ArrayDeque<>(2 * BATCH);
 
-  private final AtomicReference<@Nullable Runnable> waker = new AtomicReference<>();
-  private volatile boolean armed;
-  private Watcher.@Nullable Watch watch;
+  private @Nullable Runnable waker;
+  private boolean armed;
+  private boolean broken;
+  private @Nullable NativeChannel watch;
 
   private IbvCompletionQueue(IbvDevice device, long serial, long channel, long cq) {
     super(device, "completion queue");
@@ -58,20 +62,27 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
     long serial = IbvDevice.nextSerial();
     long vector = serial % Math.max(1, Field.CONTEXT_VECTORS.get(device.context()));
     long channel = 0;
-    IbvCompletionQueue queue = null;
+    long cq;
     try {
       channel = Call.IBV_CREATE_COMP_CHANNEL.create(device.context());
-      long cq = Call.IBV_CREATE_CQ.create(device.context(), capacity, serial, channel, vector);
-      queue = new IbvCompletionQueue(device, serial, channel, cq);
-      queue.watch = Watcher.watch(Field.COMP_CHANNEL_FD.getInt(channel), queue::onChannelReadable);
-      return queue;
-    } catch (Errno e) {
-      if (queue != null) {
-        queue.close();
-      } else if (channel != 0) {
+      cq = Call.IBV_CREATE_CQ.create(device.context(), capacity, serial, channel, vector);
+    } catch (CallException e) {
+      if (channel != 0) {
         Call.IBV_DESTROY_COMP_CHANNEL.release(channel);
       }
       throw e.explain("make a completion queue of " + capacity + " entries on " + device);
+    }
+    IbvCompletionQueue queue = new IbvCompletionQueue(device, serial, channel, cq);
+    try {
+      queue.watch =
+          Call.watch(
+              device.driver().reactor(),
+              Field.COMP_CHANNEL_FD.getInt(channel),
+              queue::onChannelReadable);
+      return queue;
+    } catch (VerbsException e) {
+      queue.close();
+      throw e;
     }
   }
 
@@ -98,17 +109,23 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
    * Passes up to {@code limit} of the device's reports to their queues. True if it may have more.
    */
   private boolean harvest(int limit) {
-    int count = Native.quick(pollFunction, cq, limit, reports, 0);
+    int count = Call.quick(pollFunction, cq, limit, reports);
+    if (count < 0) {
+      onRefused("ibv_poll_cq", count);
+    }
     for (int i = 0; i < count; i++) {
       long report = Field.WC.element(reports, i);
       long id = Field.WC_ID.get(report);
       int slot = (int) (id >>> Integer.SIZE);
       WorkQueue queue = slot >= 0 && slot < workQueues.size() ? workQueues.get(slot) : null;
       if (queue != null) {
-        boolean invalidated =
-            (Field.WC_FLAGS.get(report) & device.quirks().invalidationFlags()) != 0;
-        long key = invalidated ? Field.WC_INVALIDATED_RKEY.get(report) : WorkQueue.NO_KEY;
         CompletionStatus status = statusOf(Field.WC_STATUS.getInt(report));
+        long key = WorkQueue.NO_KEY;
+        if (status == CompletionStatus.SUCCESS
+            && (Field.WC_FLAGS.get(report) & device.quirks().invalidationFlags()) != 0) {
+          key = Field.WC_INVALIDATED_RKEY.get(report);
+          device.onInvalidated((int) key);
+        }
         release(queue, queue.complete((int) id, status, Field.WC_LENGTH.getInt(report), key));
       }
     }
@@ -149,29 +166,61 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
   @Override
   public void arm(Runnable waker) {
     checkOpen();
-    this.waker.set(waker);
-    if (!armed) { // the watcher clears this before it takes the waker, so no wake-up is lost
+    this.waker = waker;
+    if (!armed) {
       armed = true;
-      Native.quick(notifyFunction, cq, 0, 0, 0);
+      int error = Call.quick(notifyFunction, cq, 0, 0);
+      if (error != 0) {
+        onRefused("ibv_req_notify_cq", error);
+      }
     }
   }
 
   @Override
   public void disarm() {
-    waker.setRelease(null);
+    waker = null;
+  }
+
+  /** A queue that cannot be polled or armed would leave its connections waiting for ever. */
+  private void onRefused(String function, int error) {
+    if (!broken) {
+      broken = true;
+      String cause = new CallException(function, Math.abs(error)).getMessage();
+      device
+          .driver()
+          .later(
+              this,
+              () -> {
+                broken = false;
+                device.queuePairs().forEach(queuePair -> queuePair.onQueueBroken(this, cause));
+              });
+    }
   }
 
   private void onChannelReadable() {
-    if (Call.IBV_GET_CQ_EVENT.quick(channel, eventQueue, eventContext) == 0) {
+    if (Call.IBV_GET_CQ_EVENT.quick(channel, eventQueue, eventContext) == 0 || readWithErrno()) {
       Call.IBV_ACK_CQ_EVENTS.quick(cq, 1, 0);
     }
     armed = false;
     wake();
   }
 
+  private boolean readWithErrno() {
+    try {
+      Call.IBV_GET_CQ_EVENT.run(channel, eventQueue, eventContext);
+      return true;
+    } catch (CallException e) {
+      if (!e.meansNoEvent() && watch != null) {
+        watch.close(); // a removed device's descriptors are ready for ever
+      }
+      return false;
+    }
+  }
+
   void wake() {
-    Runnable sleeper = waker.getAndSet(null);
+    Runnable sleeper = waker;
     if (sleeper != null) {
+      waker = null;
       sleeper.run();
     }
   }
@@ -218,9 +267,10 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
   @Override
   void release() {
     if (watch != null) {
-      watch.cancel();
+      watch.close();
     }
     Call.IBV_DESTROY_CQ.release(cq);
     Call.IBV_DESTROY_COMP_CHANNEL.release(channel);
+    arena.close();
   }
 }

@@ -1,5 +1,6 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.Memlock;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.CompletionQueue;
 import io.proverb.verbs.Device;
@@ -17,14 +18,17 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One adapter, as one driver sees it. */
+/** One adapter as one driver sees it, or one port of an adapter whose ports differ in kind. */
 final class IbvDevice extends Resource implements Device {
   private static final Logger LOG = LoggerFactory.getLogger(IbvDevice.class);
   private static final AtomicLong SERIALS = new AtomicLong();
@@ -37,24 +41,25 @@ final class IbvDevice extends Resource implements Device {
   private final String name;
   private final LinkType linkType;
   private final int portCount;
+  private final List<Integer> portNumbers;
+  private final Map<Integer, IbvWindow> windows = new HashMap<>();
   private final Quirks quirks;
   private final Set<Capability> capabilities;
   private DeviceLimits limits;
   private boolean removed;
+  private @Nullable AsyncEvents events;
 
-  private IbvDevice(IbvDriver driver, long context, long attributes, long firstPort) {
+  private IbvDevice(
+      IbvDriver driver, long context, long attributes, long firstPort, List<Integer> portNumbers) {
     super(driver, "device");
     this.driver = driver;
     this.context = context;
-    long device = Field.CONTEXT_DEVICE.get(context);
-    name = Native.MEMORY.getString(Field.DEVICE_NAME.in(device));
-    if (Field.DEVICE_TRANSPORT.get(device) == C.IBV_TRANSPORT_IWARP) {
-      linkType = LinkType.IWARP;
-    } else {
-      boolean ethernet = Field.PORT_ATTR_LINK_LAYER.get(firstPort) == C.IBV_LINK_LAYER_ETHERNET;
-      linkType = ethernet ? LinkType.ROCE : LinkType.INFINIBAND;
-    }
+    this.portNumbers = portNumbers;
     portCount = Field.DEVICE_ATTR_PORTS.getInt(attributes);
+    name =
+        Memory.ALL.getString(Field.DEVICE_NAME.in(Field.CONTEXT_DEVICE.get(context)))
+            + (portNumbers.size() == portCount ? "" : "/" + portNumbers.getFirst());
+    linkType = linkTypeOf(context, firstPort);
     quirks = Quirks.of(linkType, Field.DEVICE_ATTR_VENDOR.getInt(attributes));
     capabilities = capabilitiesOf(linkType, attributes);
     limits =
@@ -70,21 +75,50 @@ final class IbvDevice extends Resource implements Device {
   }
 
   /** Adds a device to its driver. One that does not answer is left out, so that the others work. */
-  static void open(IbvDriver driver, long context) throws Errno {
-    IbvDevice device;
+  static void open(IbvDriver driver, long context) {
     try (Arena arena = Arena.ofConfined()) {
       long attributes = Field.DEVICE_ATTR.allocate(arena);
-      long firstPort = Field.PORT_ATTR.allocate(arena);
       Call.IBV_QUERY_DEVICE.run(context, attributes);
-      Call.IBV_QUERY_PORT.run(context, 1, firstPort);
-      device = new IbvDevice(driver, context, attributes, firstPort);
-    } catch (Errno e) {
+      int count = Field.DEVICE_ATTR_PORTS.getInt(attributes);
+      long ports = Field.PORT_ATTR.allocate(arena, count);
+      Map<LinkType, List<Integer>> byType = new LinkedHashMap<>();
+      for (int number = 1; number <= count; number++) {
+        long port = Field.PORT_ATTR.element(ports, number - 1);
+        Call.IBV_QUERY_PORT.run(context, number, port);
+        byType.computeIfAbsent(linkTypeOf(context, port), _ -> new ArrayList<>()).add(number);
+      }
+      for (List<Integer> numbers : byType.values()) {
+        long first = Field.PORT_ATTR.element(ports, numbers.getFirst() - 1);
+        new IbvDevice(driver, context, attributes, first, numbers).start(attributes);
+      }
+    } catch (CallException | VerbsException e) {
       LOG.warn("ignoring an RDMA device: {}", e.getMessage());
-      return;
     }
-    AsyncEvents.subscribe(context, device);
-    device.limitInlineBytes(Rehearsal.probeInlineBytes(device));
-    device.gidsFor(InetAddress.getLoopbackAddress()); // loads what the first real call needs
+  }
+
+  private static LinkType linkTypeOf(long context, long port) {
+    if (Field.DEVICE_TRANSPORT.get(Field.CONTEXT_DEVICE.get(context)) == C.IBV_TRANSPORT_IWARP) {
+      return LinkType.IWARP;
+    }
+    boolean ethernet = Field.PORT_ATTR_LINK_LAYER.get(port) == C.IBV_LINK_LAYER_ETHERNET;
+    return ethernet ? LinkType.ROCE : LinkType.INFINIBAND;
+  }
+
+  private void start(long attributes) throws VerbsException {
+    try {
+      events = new AsyncEvents(this);
+    } catch (VerbsException e) {
+      close();
+      throw e;
+    }
+    int type2 = C.IBV_DEVICE_MEM_WINDOW_TYPE_2A | C.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+    Features features =
+        Features.probe(this, (Field.DEVICE_ATTR_FLAGS.get(attributes) & type2) != 0);
+    if (features.windows()) {
+      capabilities.add(Capability.REMOTE_INVALIDATION);
+    }
+    limitInlineBytes(features.inlineBytes());
+    gidsFor(InetAddress.getLoopbackAddress()); // loads what the first real call needs
   }
 
   private static Set<Capability> capabilitiesOf(LinkType linkType, long attributes) {
@@ -93,10 +127,6 @@ final class IbvDevice extends Resource implements Device {
     long flags = Field.DEVICE_ATTR_FLAGS.get(attributes);
     if ((flags & C.IBV_DEVICE_MEM_MGT_EXTENSIONS) != 0) {
       set.add(Capability.SEND_WITH_INVALIDATE);
-    }
-    if ((flags & (C.IBV_DEVICE_MEM_WINDOW_TYPE_2A | C.IBV_DEVICE_MEM_WINDOW_TYPE_2B)) != 0
-        && Field.DEVICE_ATTR_MAX_MW.get(attributes) > 0) {
-      set.add(Capability.REMOTE_INVALIDATION);
     }
     if (linkType != LinkType.IWARP) {
       set.add(Capability.RNR_RETRY);
@@ -159,8 +189,8 @@ final class IbvDevice extends Resource implements Device {
   private @Nullable PortTable readPorts() {
     checkOpen();
     try {
-      return removed ? null : new PortTable(context, portCount, linkType);
-    } catch (Errno e) {
+      return removed ? null : new PortTable(context, portCount, portNumbers, linkType);
+    } catch (CallException e) {
       LOG.warn("cannot read the ports of {}: {}", name, e.getMessage());
       return null;
     }
@@ -205,7 +235,7 @@ final class IbvDevice extends Resource implements Device {
     }
   }
 
-  private List<IbvQueuePair> queuePairs() {
+  List<IbvQueuePair> queuePairs() {
     List<IbvQueuePair> all = new ArrayList<>();
     for (IbvDomain domain : owned(IbvDomain.class)) {
       all.addAll(domain.owned(IbvQueuePair.class));
@@ -253,6 +283,22 @@ final class IbvDevice extends Resource implements Device {
     return capabilities.contains(capability);
   }
 
+  boolean hasPort(int number) {
+    return portNumbers.contains(number);
+  }
+
+  /** The open type 2 windows, by key. */
+  Map<Integer, IbvWindow> windows() {
+    return windows;
+  }
+
+  void onInvalidated(int key) {
+    IbvWindow window = windows.get(key);
+    if (window != null) {
+      window.onInvalidated();
+    }
+  }
+
   Quirks quirks() {
     return quirks;
   }
@@ -273,7 +319,9 @@ final class IbvDevice extends Resource implements Device {
   void release() {
     closeOwned(IbvDomain.class);
     closeOwned(IbvCompletionQueue.class);
-    AsyncEvents.unsubscribe(context, this);
+    if (events != null) {
+      events.close();
+    }
   }
 
   @Override

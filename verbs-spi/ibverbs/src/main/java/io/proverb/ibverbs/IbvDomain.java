@@ -1,5 +1,6 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.Memlock;
 import io.proverb.settings.Units;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.Capability;
@@ -16,18 +17,20 @@ import io.proverb.verbs.VerbsException;
 final class IbvDomain extends Resource implements ProtectionDomain {
   private final IbvDevice device;
   private final long pd;
+  private final WindowPool windows;
 
   private IbvDomain(IbvDevice device, long pd) {
     super(device, "protection domain");
     this.device = device;
     this.pd = pd;
+    windows = new WindowPool(device, pd);
   }
 
   static IbvDomain create(IbvDevice device) throws VerbsException {
     device.checkPresent();
     try {
       return new IbvDomain(device, Call.IBV_ALLOC_PD.create(device.context()));
-    } catch (Errno e) {
+    } catch (CallException e) {
       throw e.explain("make a protection domain on " + device);
     }
   }
@@ -81,7 +84,7 @@ final class IbvDomain extends Resource implements ProtectionDomain {
     device.checkPresent();
     try {
       return Call.IBV_REG_MR.create(pd, address, size, flags | C.IBV_ACCESS_LOCAL_WRITE);
-    } catch (Errno e) {
+    } catch (CallException e) {
       String attempt = "register " + Units.formatSize(size) + " on " + device;
       throw e.number() == C.EPERM // what a limit of zero gives
           ? e.explain(attempt, VerbsException.Reason.NO_RESOURCES, Memlock.advice())
@@ -98,6 +101,10 @@ final class IbvDomain extends Resource implements ProtectionDomain {
     return device;
   }
 
+  WindowPool windows() {
+    return windows;
+  }
+
   long pd() {
     return pd;
   }
@@ -106,6 +113,7 @@ final class IbvDomain extends Resource implements ProtectionDomain {
   void release() {
     closeOwned(IbvQueuePair.class);
     closeOwned(IbvRegion.class);
+    windows.close();
     Call.IBV_DEALLOC_PD.release(pd);
   }
 }

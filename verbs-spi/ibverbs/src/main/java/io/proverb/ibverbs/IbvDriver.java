@@ -1,5 +1,7 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.Native;
+import io.proverb.linux.NativeChannel;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.ConnectRequest;
@@ -28,7 +30,7 @@ final class IbvDriver extends Resource implements Driver {
   /** librdmacm keeps a device open, even a removed one, while a list names it. */
   private final List<Long> deviceLists = new ArrayList<>();
 
-  private Watcher.@Nullable Watch watch;
+  private @Nullable NativeChannel watch;
 
   private IbvDriver(Reactor reactor, long channel) {
     super(null, "driver");
@@ -42,7 +44,10 @@ final class IbvDriver extends Resource implements Driver {
       driver = new IbvDriver(reactor, Call.RDMA_CREATE_EVENT_CHANNEL.create());
       driver.start();
       return driver;
-    } catch (Errno e) {
+    } catch (VerbsException e) {
+      Objects.requireNonNull(driver).close();
+      throw e;
+    } catch (CallException e) {
       if (driver != null) {
         driver.close();
       }
@@ -53,24 +58,23 @@ final class IbvDriver extends Resource implements Driver {
     }
   }
 
-  private void start() throws Errno {
-    synchronized (Watcher.LOCK) {
-      watch = Watcher.watch(Field.CM_CHANNEL_FD.getInt(channel), this::onChannelReadable);
-    }
+  private void start() throws CallException, VerbsException {
+    watch = Call.watch(reactor, Field.CM_CHANNEL_FD.getInt(channel), this::readChannel);
     findDevices();
     if (owned(IbvDevice.class).isEmpty()) {
-      throw new Errno("rdma_get_devices", C.ENODEV);
+      throw new CallException("rdma_get_devices", C.ENODEV);
     }
     Rehearsal.loadClasses();
   }
 
-  private void findDevices() throws Errno {
+  private void findDevices() throws CallException {
     long list = Call.RDMA_GET_DEVICES.create(0);
     deviceLists.add(list);
     int known = owned(IbvDevice.class).size();
-    for (long entry = list; Native.pointerAt(entry) != 0; entry += Long.BYTES) {
-      if (knownDevice(Native.pointerAt(entry)) == null) {
-        IbvDevice.open(this, Native.pointerAt(entry));
+    for (long entry = list; Memory.pointerAt(entry) != 0; entry += Long.BYTES) {
+      long context = Memory.pointerAt(entry);
+      if (owned(IbvDevice.class).stream().noneMatch(device -> device.context() == context)) {
+        IbvDevice.open(this, context);
       }
     }
     if (owned(IbvDevice.class).size() == known) {
@@ -78,9 +82,10 @@ final class IbvDriver extends Resource implements Driver {
     }
   }
 
-  private @Nullable IbvDevice knownDevice(long context) {
+  private @Nullable IbvDevice knownDevice(long id) {
     for (IbvDevice device : owned(IbvDevice.class)) {
-      if (device.context() == context) {
+      if (device.context() == Field.CM_ID_VERBS.get(id)
+          && device.hasPort(Field.CM_ID_PORT.getInt(id))) {
         return device;
       }
     }
@@ -88,14 +93,14 @@ final class IbvDriver extends Resource implements Driver {
   }
 
   /** The device that the connection manager chose for an id. It may have been added just now. */
-  IbvDevice deviceOf(long id) throws Errno {
-    long context = Field.CM_ID_VERBS.get(id);
-    if (knownDevice(context) == null) {
+  IbvDevice deviceOf(long id) throws CallException {
+
+    if (knownDevice(id) == null) {
       findDevices();
     }
-    IbvDevice device = knownDevice(context);
+    IbvDevice device = knownDevice(id);
     if (device == null) {
-      throw new Errno("rdma_get_devices", C.ENODEV);
+      throw new CallException("rdma_get_devices", C.ENODEV);
     }
     return device;
   }
@@ -141,28 +146,19 @@ final class IbvDriver extends Resource implements Driver {
         });
   }
 
-  private void onChannelReadable() {
-    Objects.requireNonNull(watch).pause();
-    later(this, this::readChannel);
-  }
-
   private void readChannel() {
-    try {
-      while (!isClosed()) {
-        CmEvent event = CmEvent.read(channel);
-        if (event == null) {
-          return;
-        }
-        boolean isRequest = event.type() == C.RDMA_CM_EVENT_CONNECT_REQUEST;
-        CmId id = ids.get(isRequest ? event.listenId() : event.id());
-        if (id != null) {
-          id.onEvent(event);
-        } else if (isRequest) {
-          Call.RDMA_DESTROY_ID.release(event.id());
-        }
+    while (!isClosed()) {
+      CmEvent event = CmEvent.read(channel);
+      if (event == null) {
+        return;
       }
-    } finally {
-      Objects.requireNonNull(watch).resume();
+      boolean isRequest = event.type() == C.RDMA_CM_EVENT_CONNECT_REQUEST;
+      CmId id = ids.get(isRequest ? event.listenId() : event.id());
+      if (id != null) {
+        id.onEvent(event);
+      } else if (isRequest) {
+        Call.RDMA_DESTROY_ID.release(event.id());
+      }
     }
   }
 
@@ -185,11 +181,12 @@ final class IbvDriver extends Resource implements Driver {
   @Override
   void release() {
     if (watch != null) {
-      watch.cancel();
+      watch.close();
     }
     boolean lostDevice = owned(IbvDevice.class).stream().anyMatch(IbvDevice::isRemoved);
     closeOwned(Connection.class);
     closeOwned(Resource.class);
+    writer.close();
     Call.RDMA_DESTROY_EVENT_CHANNEL.quick(channel, 0, 0);
     deviceLists.forEach(list -> Call.RDMA_FREE_DEVICES.quick(list, 0, 0));
     if (lostDevice) { // the kernel waits for librdmacm to close it, which it does at its next look

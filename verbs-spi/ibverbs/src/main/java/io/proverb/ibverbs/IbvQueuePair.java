@@ -16,7 +16,6 @@ import io.proverb.verbs.ScatterList;
 import io.proverb.verbs.SendRequest;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,6 @@ final class IbvQueuePair extends Resource implements QueuePair {
    */
   private static final long FLUSH_GRACE_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  private static final int MIN_INLINE_BYTES = 32;
   private static final int MAX_24_BITS = 0xFFFFFF;
 
   private final IbvDomain domain;
@@ -55,6 +53,8 @@ final class IbvQueuePair extends Resource implements QueuePair {
 
   /** The first sign of failure. */
   private @Nullable CompletionStatus failure;
+
+  private @Nullable CallException refusal;
 
   /** Whether the device has had its time to flush, and gets no more requests. */
   private boolean abandoned;
@@ -98,51 +98,8 @@ final class IbvQueuePair extends Resource implements QueuePair {
           "the completion queue belongs to another device or driver");
     }
     device.checkPresent();
-    QueueCapacity wish = config.capacity();
-    DeviceLimits limits = device.limits();
-    device.checkLimit("the send queue's depth", wish.sendDepth(), 1, limits.queueDepth());
-    device.checkLimit("the receive queue's depth", wish.receiveDepth(), 1, limits.queueDepth());
-    device.checkLimit(
-        "the number of pieces in a request", wish.scatterEntries(), 1, limits.scatterEntries());
-
-    for (int inline = Math.clamp(wish.inlineBytes(), 0, limits.inlineBytes());
-        ;
-        inline = inline > MIN_INLINE_BYTES ? inline / 2 : 0) {
-      QueueCapacity capacity =
-          new QueueCapacity(wish.sendDepth(), wish.receiveDepth(), wish.scatterEntries(), inline);
-      try {
-        return new IbvQueuePair(
-            domain,
-            port,
-            completions,
-            capacity,
-            listener,
-            createNative(domain, completions, capacity));
-      } catch (Errno e) {
-        if (inline == 0) {
-          throw e.explain(
-              "make a queue pair for %d sends and %d receives on %s"
-                  .formatted(wish.sendDepth(), wish.receiveDepth(), device));
-        }
-      }
-    }
-  }
-
-  private static long createNative(
-      IbvDomain domain, IbvCompletionQueue completions, QueueCapacity capacity) throws Errno {
-    try (Arena arena = Arena.ofConfined()) {
-      long attributes = Field.QP_INIT.allocate(arena);
-      Field.QP_INIT_CONTEXT.set(attributes, IbvDevice.nextSerial());
-      Field.QP_INIT_TYPE.set(attributes, C.IBV_QPT_RC);
-      Field.QP_INIT_SEND_CQ.set(attributes, completions.cq());
-      Field.QP_INIT_RECV_CQ.set(attributes, completions.cq());
-      Field.QP_INIT_SEND_WR.set(attributes, capacity.sendDepth());
-      Field.QP_INIT_RECV_WR.set(attributes, capacity.receiveDepth());
-      Field.QP_INIT_SEND_SGE.set(attributes, capacity.scatterEntries());
-      Field.QP_INIT_RECV_SGE.set(attributes, capacity.scatterEntries());
-      Field.QP_INIT_INLINE.set(attributes, capacity.inlineBytes());
-      return Call.IBV_CREATE_QP.create(domain.pd(), attributes);
-    }
+    NewQueuePair made = NewQueuePair.create(domain, completions, config.capacity());
+    return new IbvQueuePair(domain, port, completions, made.capacity(), listener, made.qp());
   }
 
   /** Readies a new queue pair for {@link #connect}, or closes it. */
@@ -150,14 +107,14 @@ final class IbvQueuePair extends Resource implements QueuePair {
     try {
       Transitions.initDirect(qp, local.port());
       localGid = local;
-    } catch (Errno e) {
+    } catch (CallException e) {
       close();
       throw e.explain("use port " + local.port() + " of " + device);
     }
   }
 
   /** Readies a new queue pair for a managed connection. */
-  void initManaged(Connection owner, long id) throws Errno {
+  void initManaged(Connection owner, long id) throws CallException {
     connection = owner;
     Transitions.initManaged(qp, id);
   }
@@ -198,7 +155,7 @@ final class IbvQueuePair extends Resource implements QueuePair {
     try {
       Transitions.connectDirect(qp, localGid, path);
       connected = true;
-    } catch (Errno e) {
+    } catch (CallException e) {
       throw e.explain(
           "reach %s from %s on %s".formatted(path.remoteGid(), localGid.gid(), device),
           VerbsException.Reason.UNREACHABLE,
@@ -223,7 +180,8 @@ final class IbvQueuePair extends Resource implements QueuePair {
           writer.write(count, request, this, sends, sendIds);
         }
       } finally {
-        onPosted(count == 0 || abandoned ? 0 : writer.postSends(postSend, qp, count));
+        onPosted(
+            "ibv_post_send", count == 0 || abandoned ? 0 : writer.postSends(postSend, qp, count));
       }
     }
   }
@@ -241,7 +199,9 @@ final class IbvQueuePair extends Resource implements QueuePair {
           writer.write(count, request, domain, receives, receiveIds);
         }
       } finally {
-        onPosted(count == 0 || abandoned ? 0 : writer.postReceives(postReceive, qp, count));
+        onPosted(
+            "ibv_post_recv",
+            count == 0 || abandoned ? 0 : writer.postReceives(postReceive, qp, count));
       }
     }
   }
@@ -271,12 +231,34 @@ final class IbvQueuePair extends Resource implements QueuePair {
     }
   }
 
-  private void onPosted(int error) {
-    if (error != 0) {
-      fail(CompletionStatus.FLUSHED); // siw refuses posts as soon as the peer has gone
+  private void onPosted(String function, int error) {
+    if (error != 0 && failure == null) {
+      onRefused(new CallException(function, Math.abs(error)));
     }
     if (abandoned) {
       flushTimer.schedule(0);
+    }
+  }
+
+  /** Some devices refuse posts as soon as the peer has gone. Any other refusal is this end's. */
+  private void onRefused(CallException cause) {
+    refusal = cause;
+    if (cause.number() != C.ENOTCONN && !Transitions.hasFailed(qp)) {
+      device
+          .driver()
+          .later(
+              this,
+              () ->
+                  end(
+                      VerbsException.Reason.DEVICE_FAILURE,
+                      "the device refused a request (" + cause.getMessage() + ")"));
+    }
+    fail(CompletionStatus.FLUSHED);
+  }
+
+  void onQueueBroken(IbvCompletionQueue queue, String cause) {
+    if (queue.equals(completions)) {
+      end(VerbsException.Reason.DEVICE_FAILURE, "its completion queue failed (" + cause + ")");
     }
   }
 
@@ -331,7 +313,8 @@ final class IbvQueuePair extends Resource implements QueuePair {
     } else {
       end(
           VerbsException.Reason.DISCONNECTED,
-          "the peer left, or made a request that the device refused");
+          "the peer left, or made a request that the device refused"
+              + (refusal == null ? "" : " (" + refusal.getMessage() + ")"));
     }
   }
 

@@ -9,13 +9,14 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Registered memory. Closing gives its pages back at once, but its addresses stay mapped until no
- * segment refers to them, so a late access neither faults nor reaches another's data.
- */
+/** Registered memory. After its close an access throws, so it never reaches another's data. */
 final class IbvRegion extends Resource implements MemoryRegion {
+  private static final long FREE_RETRY_NS = TimeUnit.SECONDS.toNanos(1);
+
   private final IbvDomain domain;
   private final MemorySegment memory;
   private final @Nullable IbvRegion original;
@@ -24,6 +25,7 @@ final class IbvRegion extends Resource implements MemoryRegion {
   private final int localKey;
   private final int remoteKey;
   private long readTargetMr;
+  private @Nullable Arena arena;
 
   private IbvRegion(IbvDomain domain, MemorySegment memory, @Nullable IbvRegion original, long mr) {
     super(domain, "memory region");
@@ -35,7 +37,7 @@ final class IbvRegion extends Resource implements MemoryRegion {
     remoteKey = Field.MR_RKEY.getInt(mr);
   }
 
-  @SuppressWarnings("restricted")
+  @SuppressWarnings({"restricted", "MustBeClosedChecker"}) // Closed with the region.
   static IbvRegion allocate(IbvDomain domain, long size, Access access) throws VerbsException {
     if (size < 1) {
       throw new IllegalArgumentException("a region needs at least one byte, not " + size);
@@ -45,7 +47,7 @@ final class IbvRegion extends Resource implements MemoryRegion {
       address =
           Call.MMAP.create(
               0, size, C.PROT_READ | C.PROT_WRITE, C.MAP_PRIVATE | C.MAP_ANONYMOUS, -1, 0);
-    } catch (Errno e) {
+    } catch (CallException e) {
       throw e.explain("allocate " + Units.formatSize(size));
     }
     long mr;
@@ -55,10 +57,13 @@ final class IbvRegion extends Resource implements MemoryRegion {
       Call.MUNMAP.quick(address, size, 0);
       throw e;
     }
+    Arena arena = Arena.ofShared();
     MemorySegment memory =
         MemorySegment.ofAddress(address)
-            .reinterpret(size, Arena.ofAuto(), _ -> Call.MUNMAP.quick(address, size, 0));
-    return new IbvRegion(domain, memory, null, mr);
+            .reinterpret(size, arena, _ -> Call.MUNMAP.quick(address, size, 0));
+    IbvRegion region = new IbvRegion(domain, memory, null, mr);
+    region.arena = arena;
+    return region;
   }
 
   IbvRegion shareWith(IbvDomain other, Access access) throws VerbsException {
@@ -129,7 +134,17 @@ final class IbvRegion extends Resource implements MemoryRegion {
     if (original != null) {
       original.shares.remove(this);
     } else {
+      unmap();
+    }
+  }
+
+  private void unmap() {
+    try {
+      Objects.requireNonNull(arena).close();
+    } catch (IllegalStateException inUse) {
+      // Another thread has passed the memory to a system call, which must return first.
       Call.MADVISE.quick(address(), memory.byteSize(), C.MADV_DONTNEED);
+      domain.device().driver().reactor().timer(this::unmap).schedule(FREE_RETRY_NS);
     }
   }
 }

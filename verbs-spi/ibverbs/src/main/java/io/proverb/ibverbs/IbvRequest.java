@@ -3,7 +3,6 @@ package io.proverb.ibverbs;
 import io.proverb.verbs.ConnectParameters;
 import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.Driver;
-import io.proverb.verbs.LinkType;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -23,19 +22,7 @@ final class IbvRequest extends Connection implements ConnectRequest {
 
   private IbvRequest(IbvDevice device, CmId id, ConnectParameters offer) {
     super(device, id);
-    // MPA revision 1 carries no depths, and the kernel then reports zeros.
-    boolean unstated =
-        device.linkType() == LinkType.IWARP
-            && offer.initiatorDepth() == 0
-            && offer.responderResources() == 0;
-    this.offer =
-        unstated
-            ? new ConnectParameters(
-                ConnectParameters.UNSTATED,
-                ConnectParameters.UNSTATED,
-                offer.retries(),
-                offer.privateData())
-            : offer;
+    this.offer = device.quirks().readDepths().ofRequest(offer, device.limits());
   }
 
   /** Hands an id on the driver's channel to {@code receiver}, as a request. */
@@ -44,7 +31,7 @@ final class IbvRequest extends Connection implements ConnectRequest {
     CmId id = new CmId(driver, pointer);
     try {
       receiver.accept(new IbvRequest(driver.deviceOf(pointer), id, offer));
-    } catch (Errno e) {
+    } catch (CallException e) {
       LOG.warn("refused a connection: {}", e.getMessage());
       id.destroy();
     }
@@ -85,7 +72,7 @@ final class IbvRequest extends Connection implements ConnectRequest {
   }
 
   @Override
-  VerbsException abandonedBy(Errno failure) {
+  VerbsException abandonedBy(CallException failure) {
     return failure(
         VerbsException.Reason.DISCONNECTED,
         "could not be accepted, most likely because it gave up (" + failure.getMessage() + ")");
@@ -112,7 +99,7 @@ final class IbvRequest extends Connection implements ConnectRequest {
     long transit;
     try {
       transit = Call.RDMA_CREATE_EVENT_CHANNEL.create();
-    } catch (Errno outOfDescriptors) {
+    } catch (CallException outOfDescriptors) {
       return false;
     }
     if (Call.RDMA_MIGRATE_ID.quick(pointer, transit, 0) != 0) {

@@ -32,8 +32,8 @@ final class IbvRoute extends Connection implements Route {
   }
 
   @Override
-  ConnectParameters complete(IbvQueuePair queuePair, CmEvent event) throws Errno {
-    ConnectParameters peer = event.peer();
+  ConnectParameters complete(IbvQueuePair queuePair, CmEvent event) throws CallException {
+    ConnectParameters peer = device.quirks().readDepths().ofReply(event.peer(), device.limits());
     if (event.type()
         == C.RDMA_CM_EVENT_CONNECT_RESPONSE) { // an iWARP device has done all this itself
       ConnectParameters agreed = limit(Objects.requireNonNull(own), peer.responderResources());
@@ -60,7 +60,7 @@ final class IbvRoute extends Connection implements Route {
   }
 
   @Override
-  VerbsException abandonedBy(Errno failure) {
+  VerbsException abandonedBy(CallException failure) {
     return switch (failure.number()) {
       case C.ECONNREFUSED -> nobodyListens();
       case C.ETIMEDOUT ->

@@ -4,6 +4,7 @@ import io.proverb.verbs.Access;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.MemoryWindow;
 import io.proverb.verbs.VerbsException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,8 @@ final class IbvWindow extends Resource implements MemoryWindow {
   private final long length;
   private final int flags;
   private long ownMr;
-  private long mw;
+  private WindowPool.@Nullable Handle handle;
+  private boolean invalidated;
   private int remoteKey;
   private @Nullable IbvQueuePair boundTo;
 
@@ -53,14 +55,18 @@ final class IbvWindow extends Resource implements MemoryWindow {
     if (device.quirks().ignoresWindowBounds()) {
       ownMr = domain.register(address, length, C.IBV_ACCESS_MW_BIND);
     }
-    Native.Result result =
-        Native.call(device.function(Field.CONTEXT_ALLOC_MW), domain.pd(), C.IBV_MW_TYPE_2);
-    mw = result.value();
-    if (mw == 0) {
-      throw new Errno("ibv_alloc_mw", result.errno()).explain("make a memory window on " + device);
+    try {
+      handle = domain.windows().take();
+    } catch (CallException e) {
+      throw e.explain("make a memory window on " + device);
     }
-    int key = Field.MW_RKEY.getInt(mw);
-    remoteKey = (key & ~0xFF) | ((key + 1) & 0xFF); // a bind chooses the low byte
+    remoteKey = handle.key();
+    device.windows().put(remoteKey, this);
+  }
+
+  /** The peer has revoked the key. */
+  void onInvalidated() {
+    invalidated = true;
   }
 
   @Override
@@ -90,7 +96,7 @@ final class IbvWindow extends Resource implements MemoryWindow {
       throw new IllegalStateException("the window has already been bound");
     }
     boundTo = queuePair;
-    Field.SEND_WR_BIND_MW.set(request, mw);
+    Field.SEND_WR_BIND_MW.set(request, Objects.requireNonNull(handle).mw());
     Field.SEND_WR_BIND_RKEY.set(request, remoteKey);
     Field.SEND_WR_BIND_MR.set(request, ownMr != 0 ? ownMr : region.mr());
     Field.SEND_WR_BIND_ADDRESS.set(request, address);
@@ -113,8 +119,13 @@ final class IbvWindow extends Resource implements MemoryWindow {
 
   @Override
   void release() {
-    if (mw != 0) {
-      Native.quick(domain.device().function(Field.CONTEXT_DEALLOC_MW), mw, 0, 0, 0);
+    if (handle != null) {
+      domain.device().windows().remove(remoteKey);
+      if (invalidated) {
+        domain.windows().recycle(handle);
+      } else {
+        domain.windows().free(handle);
+      }
     }
     if (ownMr != 0) {
       Call.IBV_DEREG_MR.release(ownMr);

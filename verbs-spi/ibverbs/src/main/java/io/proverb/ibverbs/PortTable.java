@@ -25,7 +25,8 @@ final class PortTable {
   private final List<Port> ports = new ArrayList<>();
   private final List<Row> activeRows = new ArrayList<>();
 
-  PortTable(long context, int portCount, LinkType linkType) throws Errno {
+  PortTable(long context, int portCount, List<Integer> wanted, LinkType linkType)
+      throws CallException {
     try (Arena arena = Arena.ofConfined()) {
       long attributes = Field.PORT_ATTR.allocate(arena, portCount);
       int room = 0;
@@ -35,8 +36,8 @@ final class PortTable {
       }
       long table = Field.GID_ENTRY.allocate(arena, room);
       int count = Call.IBV_QUERY_GID_TABLE.count(context, table, room, 0, Field.GID_ENTRY.size());
-      for (int i = 0; i < portCount; i++) {
-        addPort(i + 1, Field.PORT_ATTR.element(attributes, i), table, count, linkType);
+      for (int number : wanted) {
+        addPort(number, Field.PORT_ATTR.element(attributes, number - 1), table, count, linkType);
       }
     }
   }

@@ -23,11 +23,13 @@ final class RequestWriter {
 
   private static final int INLINE_ALIGNMENT = 64;
 
-  private final Arena arena = Arena.ofAuto();
+  @SuppressWarnings("MustBeClosedChecker") // Closed with the driver.
+  private final Arena arena = Arena.ofShared();
+
   private final long sends = Field.SEND_WR.allocate(arena, BATCH);
   private final long receives = Field.RECV_WR.allocate(arena, BATCH);
   private final long pieces = Field.SGE.allocate(arena, BATCH * ScatterList.MAX_ENTRIES);
-  private final long refused = Native.variable(arena);
+  private final long refused = Memory.variable(arena);
   private final MemorySegment inline =
       arena.allocate((long) BATCH * MAX_INLINE_BYTES, INLINE_ALIGNMENT);
   private @Nullable CompletionStatus fault;
@@ -78,13 +80,13 @@ final class RequestWriter {
   /** Posts the first {@code count} sends. Returns 0 or an error number. */
   int postSends(MemorySegment function, long qp, int count) {
     Field.SEND_WR_NEXT.set(Field.SEND_WR.element(sends, count - 1), 0);
-    return Native.quick(function, qp, sends, refused, 0);
+    return Call.quick(function, qp, sends, refused);
   }
 
   /** Posts the first {@code count} receives. Returns 0 or an error number. */
   int postReceives(MemorySegment function, long qp, int count) {
     Field.RECV_WR_NEXT.set(Field.RECV_WR.element(receives, count - 1), 0);
-    return Native.quick(function, qp, receives, refused, 0);
+    return Call.quick(function, qp, receives, refused);
   }
 
   /**
@@ -155,5 +157,9 @@ final class RequestWriter {
       case BIND -> C.IBV_WR_BIND_MW;
       case RECEIVE -> throw new AssertionError("a send request never receives");
     };
+  }
+
+  void close() {
+    arena.close();
   }
 }

@@ -59,7 +59,7 @@ final class Resolver extends Resource {
       int kernelMs = Math.ceilDiv(resolver.timeoutMs, 2);
       Call.RDMA_RESOLVE_ADDR.run(
           resolver.id.pointer(), 0, SocketAddresses.toNative(arena, remote), kernelMs);
-    } catch (Errno e) {
+    } catch (CallException e) {
       if (resolver != null) {
         resolver.close();
       }
@@ -84,7 +84,7 @@ final class Resolver extends Resource {
                     .formatted(target, event.cause()));
         default -> {}
       }
-    } catch (Errno e) {
+    } catch (CallException e) {
       close();
       onFailed.accept(e.explain("find a route to " + target));
     }

@@ -25,7 +25,7 @@ final class Transitions {
 
   private Transitions() {}
 
-  static void initDirect(long qp, int port) throws Errno {
+  static void initDirect(long qp, int port) throws CallException {
     try (Arena arena = Arena.ofConfined()) {
       long attributes = attributes(arena, C.IBV_QPS_INIT);
       Field.QP_ATTR_PORT.set(attributes, port);
@@ -37,7 +37,7 @@ final class Transitions {
     }
   }
 
-  static void connectDirect(long qp, GidEntry local, DirectPath path) throws Errno {
+  static void connectDirect(long qp, GidEntry local, DirectPath path) throws CallException {
     try (Arena arena = Arena.ofConfined()) {
       long attributes = attributes(arena, C.IBV_QPS_RTR);
       Field.QP_ATTR_MTU.set(
@@ -54,8 +54,9 @@ final class Transitions {
           .putLong(path.remoteGid().low());
       Field.QP_ATTR_SGID_INDEX.set(attributes, local.index());
       Field.QP_ATTR_HOP_LIMIT.set(attributes, HOP_LIMIT);
-      Field.QP_ATTR_TRAFFIC_CLASS.set(
-          attributes, path.settings().get(IbverbsProvider.TRAFFIC_CLASS));
+      ServiceClass service = ServiceClass.of(local, path.settings());
+      Field.QP_ATTR_TRAFFIC_CLASS.set(attributes, service.trafficClass());
+      Field.QP_ATTR_SL.set(attributes, service.serviceLevel());
       Call.IBV_MODIFY_QP.run(
           qp,
           attributes,
@@ -83,7 +84,7 @@ final class Transitions {
     }
   }
 
-  static void initManaged(long qp, long id) throws Errno {
+  static void initManaged(long qp, long id) throws CallException {
     try (Arena arena = Arena.ofConfined()) {
       long attributes = attributes(arena, C.IBV_QPS_INIT);
       Call.IBV_MODIFY_QP.run(qp, attributes, suggest(arena, id, attributes));
@@ -96,7 +97,8 @@ final class Transitions {
    * receive.
    */
   static void connectManaged(
-      long qp, long id, int initiatorDepth, int responderResources, Retries retries) throws Errno {
+      long qp, long id, int initiatorDepth, int responderResources, Retries retries)
+      throws CallException {
     initManaged(qp, id); // again, now that the rights are known
     try (Arena arena = Arena.ofConfined()) {
       long attributes = attributes(arena, C.IBV_QPS_RTR);
@@ -119,6 +121,17 @@ final class Transitions {
     }
   }
 
+  /** Whether the device has stopped the queue pair, as it does when the peer leaves. */
+  static boolean hasFailed(long qp) {
+    try (Arena arena = Arena.ofConfined()) {
+      long attributes = Field.QP_ATTR.allocate(arena);
+      Call.IBV_QUERY_QP.run(qp, attributes, C.IBV_QP_STATE, Field.QP_INIT.allocate(arena));
+      return Field.QP_ATTR_STATE.get(attributes) > C.IBV_QPS_RTS;
+    } catch (CallException gone) {
+      return true;
+    }
+  }
+
   private static void setSending(long attributes, int readDepth, Retries retries) {
     Field.QP_ATTR_ORD.set(attributes, readDepth);
     Field.QP_ATTR_RETRY.set(attributes, retries.transport());
@@ -126,7 +139,7 @@ final class Transitions {
   }
 
   /** Has the connection manager fill in the attributes for their state, and returns their mask. */
-  private static int suggest(Arena arena, long id, long attributes) throws Errno {
+  private static int suggest(Arena arena, long id, long attributes) throws CallException {
     MemorySegment mask = arena.allocate(ValueLayout.JAVA_INT);
     Call.RDMA_INIT_QP_ATTR.run(id, attributes, mask.address());
     return mask.get(ValueLayout.JAVA_INT, 0) & KNOWN_ATTRIBUTES;

@@ -34,7 +34,7 @@ class DiagnosisTest {
   @Test
   void shouldNameMissingLibraryAndItsPackage() {
     assertUnavailable(
-        "libabsent.so.1 is not installed; install absent1",
+        "/lib, /usr/lib or the folders that 'ldconfig -v' lists; install absent1",
         () -> Call.library("libabsent.so.1", "absent1"));
   }
 

@@ -1,9 +1,10 @@
 package io.proverb.ibverbs;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.abort;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.proverb.verbs.VerbsException;
 import java.io.IOException;
@@ -24,32 +25,31 @@ import org.junit.jupiter.api.io.TempDir;
 class HeadersTest {
   private static final List<String> HEADERS =
       List.of(
-          "stddef.h",
-          "errno.h",
-          "fcntl.h",
-          "poll.h",
-          "string.h",
-          "unistd.h",
-          "sys/eventfd.h",
-          "sys/mman.h",
-          "sys/resource.h",
-          "linux/capability.h",
-          "infiniband/verbs.h",
-          "rdma/rdma_cma.h");
+          "stddef.h", "errno.h", "fcntl.h", "sys/mman.h", "infiniband/verbs.h", "rdma/rdma_cma.h");
 
   @TempDir Path directory;
 
   @BeforeEach
   void needHeaders() throws Exception {
     String errors = compile(List.of());
-    assumeTrue(errors.isEmpty(), () -> "needs libibverbs-dev and librdmacm-dev: " + errors);
+    assumeFalse(lacksHeader(errors), () -> "needs libibverbs-dev and librdmacm-dev: " + errors);
+    assertEquals("", errors);
+  }
+
+  private static boolean lacksHeader(String errors) {
+    return HEADERS.stream().anyMatch(header -> errors.contains(header + ": No such file"));
+  }
+
+  @Test
+  void shouldNotTakeAnotherErrorForAMissingHeader() throws Exception {
+    assertFalse(lacksHeader(compile(List.of("undeclared"))));
   }
 
   @Test
   void shouldMatchEveryOffsetAndSize() throws Exception {
     List<String> claims = new ArrayList<>();
     constants(Field.class).values().forEach(field -> claims.add(claim((Field) field)));
-    assertTrue(claims.size() > 100);
+    assertTrue(claims.size() > 90);
     assertEquals("", compile(claims));
   }
 
@@ -57,7 +57,7 @@ class HeadersTest {
   void shouldMatchEveryConstant() throws Exception {
     List<String> claims = new ArrayList<>();
     constants(C.class).forEach((name, value) -> claims.add(name + " == " + value));
-    assertTrue(claims.size() > 100);
+    assertTrue(claims.size() > 90);
     assertEquals("", compile(claims));
   }
 
@@ -69,7 +69,7 @@ class HeadersTest {
 
   @Test
   void shouldFindEveryFunction() throws VerbsException {
-    Call.link();
+    Call.findIn(Call.libraries());
     assertEquals(
         Call.values().length,
         Stream.of(Call.values()).map(call -> call.address().address()).distinct().count());

@@ -73,4 +73,25 @@ class TransferIT {
             7000);
     assertEquals(Set.of("26"), Set.copyOf(capture.packets("infiniband.reth", "ip.dsfield.dscp")));
   }
+
+  @Test
+  void shouldGiveDirectConnectionsTheSystemsTrafficClass() throws IOException {
+    Lab.Pair guests = Lab.pair(Rdma.RXE);
+    String setTos =
+        """
+        modprobe configfs; mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config
+        cd /sys/kernel/config/rdma_cm; mkdir rxe0; echo %d >rxe0/ports/1/default_roce_tos; rmdir rxe0
+        """;
+    guests.client().run(setTos.formatted(96));
+    try {
+      Capture capture = Lab.capture();
+      String query = "discovery=assume&fallback=false";
+      new Transfer(guests.client(), "proverb", query, "ibverbs (rxe0)")
+          .sendTo(new Transfer(guests.server(), "proverb", query, "ibverbs (rxe0)"), "smc-r", 7001);
+      String writes = "infiniband.reth && ip.src == " + guests.client().address();
+      assertEquals(Set.of("24"), Set.copyOf(capture.packets(writes, "ip.dsfield.dscp")));
+    } finally {
+      guests.client().run(setTos.formatted(0));
+    }
+  }
 }

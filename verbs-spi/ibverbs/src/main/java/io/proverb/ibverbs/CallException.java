@@ -1,22 +1,25 @@
 package io.proverb.ibverbs;
 
+import io.proverb.linux.Errno;
+import io.proverb.linux.Memlock;
 import io.proverb.verbs.VerbsException;
 
 /** A C function failed. */
-final class Errno extends Exception {
+final class CallException extends Exception {
   private final int number;
 
-  Errno(String function, int number) {
-    super(function + ": " + text(number), null, false, false);
+  CallException(String function, int number) {
+    super(function + ": " + Errno.text(number), null, false, false);
     this.number = number;
-  }
-
-  static String text(int number) {
-    return Native.MEMORY.getString(Native.call(Call.STRERROR.address(), number).value());
   }
 
   int number() {
     return number;
+  }
+
+  /** Whether a call that reads an event found none, and may find one later. */
+  boolean meansNoEvent() {
+    return number == C.EAGAIN || number == C.EINTR;
   }
 
   /** The failure as callers see it. {@code attempt} completes "cannot". */
