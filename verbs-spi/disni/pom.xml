@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>io.proverb</groupId>
+      <artifactId>proverb-linux</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
       <artifactId>proverb-verbs-testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

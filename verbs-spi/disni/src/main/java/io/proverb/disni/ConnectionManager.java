@@ -4,7 +4,7 @@ import com.ibm.disni.verbs.RdmaCm;
 import com.ibm.disni.verbs.RdmaCmEvent.EventType;
 import com.ibm.disni.verbs.impl.NativeDispatcher;
 import io.proverb.verbs.Reactor;
-import io.proverb.verbs.Timer;
+import io.proverb.verbs.VerbsException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,15 +13,9 @@ import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
-/**
- * An event channel and its ids. DiSNI can wait for an event only by also handling it, which must
- * not race with the reactor, so a timer asks: often after activity, seldom after none.
- */
+/** An event channel and its ids. */
 final class ConnectionManager {
-  private static final long FASTEST_NS = TimeUnit.MICROSECONDS.toNanos(500);
-  private static final long SLOWEST_NS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final List<EventType> TYPES = List.of(EventType.values());
 
   /** Hears the events of one id. */
@@ -32,16 +26,23 @@ final class ConnectionManager {
 
   private final NativeDispatcher jni;
   private final long channel;
-  private final Timer timer;
+  private final ChannelWatch watch;
   private final Map<Long, Handler> handlers = new HashMap<>();
-  private final MemorySegment eventIds = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, 2);
-  private final SocketAddressBuffer address = new SocketAddressBuffer();
-  private long intervalNs = FASTEST_NS;
+  private final MemorySegment eventIds;
+  private final SocketAddressBuffer address;
 
-  ConnectionManager(NativeDispatcher jni, Reactor reactor) throws IOException {
+  ConnectionManager(NativeDispatcher jni, Verbs verbs, Reactor reactor, Arena arena)
+      throws IOException {
     this.jni = jni;
+    eventIds = arena.allocate(ValueLayout.JAVA_LONG, 2);
+    address = new SocketAddressBuffer(arena);
     channel = jni._createEventChannel();
-    timer = reactor.timer(this::poll);
+    try {
+      watch = verbs.watchEvents(reactor, channel, this::readEvent);
+    } catch (VerbsException e) {
+      jni._destroyEventChannel(channel);
+      throw e;
+    }
   }
 
   /** Makes an id that is bound to an address. */
@@ -82,27 +83,13 @@ final class ConnectionManager {
 
   void handle(long id, Handler handler) {
     handlers.put(id, handler);
-    expectEvent();
   }
 
-  void expectEvent() {
-    intervalNs = FASTEST_NS;
-    timer.schedule(intervalNs);
-  }
-
-  private void poll() {
-    intervalNs = Math.min(intervalNs + intervalNs / 4, SLOWEST_NS);
-    if (handlers.isEmpty()) {
-      return;
-    }
-    timer.schedule(intervalNs);
-
+  private boolean readEvent() {
     int code = jni._getCmEvent(channel, eventIds.address(), eventIds.address() + Long.BYTES, 0);
     if (code < 0 || code >= TYPES.size()) {
-      return;
+      return code >= 0;
     }
-    intervalNs = FASTEST_NS;
-    timer.schedule(0);
     long listener = eventIds.getAtIndex(ValueLayout.JAVA_LONG, 0);
     long id = eventIds.getAtIndex(ValueLayout.JAVA_LONG, 1);
     EventType type = TYPES.get(code);
@@ -110,6 +97,7 @@ final class ConnectionManager {
     if (handler != null) {
       handler.onEvent(type, id);
     }
+    return true;
   }
 
   /** Also the only way to refuse a request. */
@@ -119,7 +107,7 @@ final class ConnectionManager {
   }
 
   void close() {
-    timer.cancel();
+    watch.close();
     jni._destroyEventChannel(channel);
   }
 }

@@ -6,9 +6,9 @@ import com.ibm.disni.verbs.impl.NativeDispatcher;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionQueue;
 import io.proverb.verbs.CompletionStatus;
+import io.proverb.verbs.VerbsException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
@@ -16,37 +16,29 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A completion queue, and the thread that waits on its channel, which DiSNI cannot share. */
+/** A completion queue with a channel of its own, which wakes the reactor directly. */
 final class DisniCompletionQueue implements CompletionQueue {
-  private static final int BATCH = 32;
+  static final int BATCH = 32;
   private static final int WC_STATUS_OFFSET = 8;
   private static final int WC_LENGTH_OFFSET = 20;
   private static final List<IbvWcStatus> STATUSES = List.of(IbvWcStatus.values());
-
-  /**
-   * Nothing can interrupt DiSNI's wait, so the thread looks this often whether the queue is closed.
-   */
-  private static final int WAIT_MS = 250;
 
   final DisniDevice device;
   final long cq;
   private final NativeDispatcher jni;
   private final long channel;
   private final int capacity;
-  private final MemorySegment reports =
-      Arena.ofAuto().allocate((long) BATCH * IbvWC.CSIZE, Long.BYTES);
+  private final MemorySegment reports;
 
   /** By the high half of a request's id. */
   private final List<@Nullable Ledger> ledgers = new ArrayList<>();
 
   private final Queue<Ledger> completions = new ArrayDeque<>();
-  private final AtomicReference<@Nullable Runnable> waker = new AtomicReference<>();
-  private volatile boolean closed;
+  private @Nullable Runnable waker;
+  private @Nullable ChannelWatch watch;
+  private boolean closed;
 
   private DisniCompletionQueue(DisniDevice device, long channel, long cq, int capacity) {
     this.device = device;
@@ -54,21 +46,28 @@ final class DisniCompletionQueue implements CompletionQueue {
     this.cq = cq;
     this.capacity = capacity;
     jni = device.driver.jni;
+    reports = device.driver.reports;
   }
 
   /** With no asynchronous events, an overflow shows only in a spare entry being used. */
   static DisniCompletionQueue create(DisniDevice device, int capacity) throws IOException {
     NativeDispatcher jni = device.driver.jni;
     long channel = jni._createCompChannel(device.context);
+    long cq;
     try {
-      DisniCompletionQueue queue =
-          new DisniCompletionQueue(
-              device, channel, jni._createCQ(device.context, channel, capacity + 1, 0), capacity);
-      device.completionQueues.adopt(queue, queue::close);
-      Thread.ofPlatform().name("proverb-disni").daemon().start(queue::watch);
-      return queue;
+      cq = jni._createCQ(device.context, channel, capacity + 1, 0);
     } catch (IOException e) {
       jni._destroyCompChannel(channel);
+      throw e;
+    }
+    DisniCompletionQueue queue = new DisniCompletionQueue(device, channel, cq, capacity);
+    device.completionQueues.adopt(queue, queue::close);
+    try {
+      queue.watch =
+          device.driver.verbs.watchCompletions(device.driver.reactor, channel, queue::readEvent);
+      return queue;
+    } catch (VerbsException e) {
+      queue.close();
       throw e;
     }
   }
@@ -153,7 +152,7 @@ final class DisniCompletionQueue implements CompletionQueue {
   @Override
   public void arm(Runnable waker) {
     checkOpen();
-    this.waker.set(waker);
+    this.waker = waker;
     try {
       jni._reqNotifyCQ(cq, 0);
     } catch (IOException e) {
@@ -163,34 +162,28 @@ final class DisniCompletionQueue implements CompletionQueue {
 
   @Override
   public void disarm() {
-    waker.set(null);
+    waker = null;
   }
 
   void wake() {
-    Runnable asleep = waker.getAndSet(null);
+    Runnable asleep = waker;
+    waker = null;
     if (asleep != null && !closed) {
       asleep.run();
     }
   }
 
-  /** The thread also frees the queue, since only it knows when it has left the channel. */
-  private void watch() {
+  private boolean readEvent() {
     try {
-      while (!closed) {
-        long startNs = System.nanoTime();
-        if (jni._getCqEvent(channel, WAIT_MS) >= 0) {
-          jni._ackCqEvent(cq, 1);
-          wake();
-        } else { // at once, and for ever, if the device has gone
-          LockSupport.parkNanos(
-              TimeUnit.MILLISECONDS.toNanos(WAIT_MS / 2) - (System.nanoTime() - startNs));
-        }
+      if (jni._getCqEvent(channel, 0) < 0) {
+        return false;
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e); // only for a null channel
     }
-    jni._destroyCQ(cq);
-    jni._destroyCompChannel(channel);
+    jni._ackCqEvent(cq, 1);
+    wake();
+    return true;
   }
 
   /** Routes completions to a ledger, and returns the high half of its requests' ids. */
@@ -218,7 +211,13 @@ final class DisniCompletionQueue implements CompletionQueue {
     if (ledgers.stream().anyMatch(Objects::nonNull)) {
       throw new IllegalStateException("the completion queue still has queue pairs");
     }
-    device.completionQueues.drop(this);
-    closed = true;
+    if (device.completionQueues.drop(this)) {
+      closed = true;
+      if (watch != null) {
+        watch.close();
+      }
+      jni._destroyCQ(cq);
+      jni._destroyCompChannel(channel);
+    }
   }
 }

@@ -81,8 +81,11 @@ abstract sealed class DisniConnection implements ConnectionId {
     }
     ownDomain.queuePairs.checkOpen();
     completions.checkOpen();
-    DisniDevice.checkSize("sends", config.capacity().sendDepth(), DisniDevice.QUEUE_DEPTH);
-    DisniDevice.checkSize("receives", config.capacity().receiveDepth(), DisniDevice.QUEUE_DEPTH);
+    DisniDevice.checkSize("sends", config.capacity().sendDepth(), device.limits().queueDepth());
+    DisniDevice.checkSize(
+        "receives", config.capacity().receiveDepth(), device.limits().queueDepth());
+    DisniDevice.checkSize(
+        "pieces", config.capacity().scatterEntries(), device.limits().scatterEntries());
     try {
       queuePair = new DisniQueuePair(this, ownDomain, completions, config.capacity());
     } catch (IOException e) {
@@ -106,9 +109,11 @@ abstract sealed class DisniConnection implements ConnectionId {
       } else {
         driver.jni._connect(id, retries.transport(), retries.receiverNotReady(), 0, (byte) 0);
       }
-      driver.manager.expectEvent();
+
     } catch (IOException e) {
-      driver.reactor.execute(() -> onEvent(EventType.RDMA_CM_EVENT_REJECTED));
+      VerbsException.Reason reason =
+          accepting ? VerbsException.Reason.DISCONNECTED : VerbsException.Reason.REFUSED;
+      driver.reactor.execute(() -> end(reason, "could not be made (" + Library.text(e) + ")"));
     }
   }
 

@@ -1,6 +1,6 @@
 package io.proverb.disni;
 
-import io.proverb.settings.Units;
+import io.proverb.linux.Memlock;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.CompletionQueue;
 import io.proverb.verbs.Device;
@@ -10,7 +10,6 @@ import io.proverb.verbs.GidEntry;
 import io.proverb.verbs.LinkType;
 import io.proverb.verbs.Port;
 import io.proverb.verbs.ProtectionDomain;
-import io.proverb.verbs.ScatterList;
 import io.proverb.verbs.VerbsException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,27 +18,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** An adapter. DiSNI cannot query one, so what is known of it comes from sysfs, or is assumed. */
+/** An adapter, or one port of an adapter whose ports differ in kind. */
 final class DisniDevice implements Device {
-  // What the mainline drivers allow at the least.
-  static final int QUEUE_DEPTH = 8192;
-  private static final int COMPLETION_QUEUE_DEPTH = 32_766;
-  private static final int READ_DEPTH = 16;
-  private static final int MESSAGE_BYTES = 1 << 30;
-
-  private static final long CAP_IPC_LOCK = 1 << 14;
+  private static final int SIW_VENDOR = 0x626d74;
 
   final DisniDriver driver;
   final long context;
   final Owner domains = new Owner("device");
   final Owner completionQueues = new Owner("device");
+
+  /** iWARP adapters read only into memory that admits remote writes. */
+  final boolean readsNeedRemoteWrite;
+
   private final long anchorId;
   private final String name;
   private final Path ports;
+  private final List<Integer> portNumbers;
   private final LinkType linkType;
   private final DeviceLimits limits;
 
@@ -49,36 +45,34 @@ final class DisniDevice implements Device {
     this.anchorId = anchorId;
     Path node =
         Files.readSymbolicLink(Path.of("/proc/self/fd/" + driver.jni._getContextFd(context)));
-    name = read(Path.of("/sys/class/infiniband_verbs/" + node.getFileName() + "/ibdev"));
-    ports = Path.of("/sys/class/infiniband", name, "ports");
-    if (read(ports.resolveSibling("node_type")).contains("RNIC")) {
-      linkType = LinkType.IWARP;
-    } else {
-      linkType =
-          read(ports.resolve("1/link_layer")).equals("Ethernet")
-              ? LinkType.ROCE
-              : LinkType.INFINIBAND;
-    }
-    limits =
-        new DeviceLimits(
-            QUEUE_DEPTH,
-            COMPLETION_QUEUE_DEPTH,
-            ScatterList.MAX_ENTRIES,
-            0,
-            READ_DEPTH,
-            READ_DEPTH,
-            MESSAGE_BYTES,
-            memlockLimit());
+    String adapter = read(Path.of("/sys/class/infiniband_verbs/" + node.getFileName() + "/ibdev"));
+    Path folder = Path.of("/sys/class/infiniband", adapter, "ports");
+    LinkType type = linkTypeOf(folder, driver.verbs.portOf(anchorId));
+    List<Integer> all =
+        IntStream.iterate(
+                1, number -> Files.exists(folder.resolve("" + number)), number -> number + 1)
+            .boxed()
+            .toList();
+    ports = folder;
+    linkType = type;
+    portNumbers = all.stream().filter(number -> linkTypeOf(folder, number) == type).toList();
+    name = portNumbers.equals(all) ? adapter : adapter + "/" + portNumbers.getFirst();
+    Verbs.Attributes attributes = driver.verbs.query(context);
+    limits = attributes.limits();
+    readsNeedRemoteWrite = type == LinkType.IWARP && attributes.vendor() != SIW_VENDOR;
   }
 
-  private static long memlockLimit() {
-    Matcher rights =
-        Pattern.compile("CapEff:\\s+(\\w+)").matcher(read(Path.of("/proc/self/status")));
-    Matcher limit =
-        Pattern.compile("Max locked memory\\s+(\\d+)").matcher(read(Path.of("/proc/self/limits")));
-    boolean exempt =
-        rights.find() && (Long.parseUnsignedLong(rights.group(1), 16) & CAP_IPC_LOCK) != 0;
-    return !exempt && limit.find() ? Long.parseLong(limit.group(1)) : Long.MAX_VALUE;
+  private static LinkType linkTypeOf(Path ports, int port) {
+    if (read(ports.resolveSibling("node_type")).contains("RNIC")) {
+      return LinkType.IWARP;
+    }
+    return read(ports.resolve(port + "/link_layer")).equals("Ethernet")
+        ? LinkType.ROCE
+        : LinkType.INFINIBAND;
+  }
+
+  boolean hasPort(int number) {
+    return portNumbers.contains(number);
   }
 
   /** Empty if the file has gone, as it does with its device. */
@@ -114,9 +108,8 @@ final class DisniDevice implements Device {
 
   @Override
   public List<Port> ports() {
-    return IntStream.iterate(
-            1, number -> Files.exists(ports.resolve("" + number)), number -> number + 1)
-        .mapToObj(
+    return portNumbers.stream()
+        .map(
             number ->
                 new Port(
                     number, read(ports.resolve(number + "/state")).endsWith("ACTIVE"), List.of()))
@@ -146,7 +139,7 @@ final class DisniDevice implements Device {
   @Override
   public CompletionQueue createCompletionQueue(int capacity) throws VerbsException {
     completionQueues.checkOpen();
-    checkSize("completions", capacity, COMPLETION_QUEUE_DEPTH);
+    checkSize("completions", capacity, limits.completionQueueDepth());
     try {
       return DisniCompletionQueue.create(this, capacity);
     } catch (IOException e) {
@@ -160,21 +153,18 @@ final class DisniDevice implements Device {
     } else if (size > limit) {
       throw new VerbsException(
           VerbsException.Reason.UNSUPPORTED,
-          size + " " + unit + " are more than the " + limit + " that disni allows; ask for fewer");
+          size
+              + " "
+              + unit
+              + " are more than the "
+              + limit
+              + " that the device allows; ask for fewer");
     }
   }
 
   VerbsException exhausted(String attempt, IOException cause) {
-    long limit = limits.lockedBytes();
     return Library.failure(
-        VerbsException.Reason.NO_RESOURCES,
-        attempt + " on " + name,
-        cause,
-        limit == Long.MAX_VALUE
-            ? "ask for less"
-            : "the memlock limit is "
-                + Units.formatSize(limit)
-                + ": raise it with 'ulimit -l', or ask for less");
+        VerbsException.Reason.NO_RESOURCES, attempt + " on " + name, cause, Memlock.advice());
   }
 
   void close() {

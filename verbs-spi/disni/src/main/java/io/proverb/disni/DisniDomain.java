@@ -16,6 +16,8 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +27,7 @@ import org.slf4j.LoggerFactory;
 final class DisniDomain implements ProtectionDomain {
   private static final Logger LOG = LoggerFactory.getLogger(DisniDomain.class);
   private static final int PAGE_BYTES = 4096;
+  private static final long FREE_RETRY_NS = TimeUnit.SECONDS.toNanos(1);
 
   final DisniDevice device;
   final long pd;
@@ -40,6 +43,7 @@ final class DisniDomain implements ProtectionDomain {
   }
 
   @Override
+  @SuppressWarnings("MustBeClosedChecker") // Closed with the region.
   public MemoryRegion allocate(long size, Access access) throws VerbsException {
     regions.checkOpen();
     if (size < 1) {
@@ -49,14 +53,31 @@ final class DisniDomain implements ProtectionDomain {
           VerbsException.Reason.NO_RESOURCES,
           "cannot register " + Units.formatSize(size) + "; DiSNI takes less than 2GiB at once");
     }
+    Arena arena = Arena.ofShared();
     try {
-      // Only the collector frees it, so a segment that outlives its region is harmless.
-      return new Registration(regions, Arena.ofAuto().allocate(size, PAGE_BYTES), access);
+      Registration region = new Registration(regions, arena.allocate(size, PAGE_BYTES), access);
+      region.arena = arena;
+      return region;
+    } catch (VerbsException e) {
+      arena.close();
+      throw e;
     } catch (OutOfMemoryError e) {
+      arena.close();
       throw new VerbsException(
           VerbsException.Reason.NO_RESOURCES,
-          "cannot allocate " + Units.formatSize(size) + "; raise -XX:MaxDirectMemorySize",
+          "cannot allocate "
+              + Units.formatSize(size)
+              + "; use smaller buffers, or raise the process's memory limit",
           e);
+    }
+  }
+
+  private void free(Arena arena) {
+    try {
+      arena.close();
+    } catch (IllegalStateException inUse) {
+      // Another thread has passed the memory to a system call, which must return first.
+      device.driver.reactor.timer(() -> free(arena)).schedule(FREE_RETRY_NS);
     }
   }
 
@@ -95,6 +116,8 @@ final class DisniDomain implements ProtectionDomain {
     private final MemorySegment memory;
     private final long mr;
     private final int remoteKey;
+    private @Nullable Arena arena;
+    private @Nullable Registration readTarget;
 
     private Registration(Owner parent, MemorySegment memory, Access access) throws VerbsException {
       this.parent = parent;
@@ -121,6 +144,23 @@ final class DisniDomain implements ProtectionDomain {
         throw device.exhausted("register " + Units.formatSize(memory.byteSize()), e);
       }
       parent.adopt(this, this::close);
+    }
+
+    /** Readies the region for being read into. False if it cannot be pinned a second time. */
+    boolean admitReads() {
+      try {
+        if (readTarget == null && device.readsNeedRemoteWrite) {
+          readTarget = new Registration(windows, memory, Access.REMOTE_WRITE);
+        }
+        return true;
+      } catch (VerbsException e) {
+        LOG.warn("{}", e.getMessage());
+        return false;
+      }
+    }
+
+    int readTargetKey() {
+      return readTarget == null ? localKey : readTarget.localKey;
     }
 
     boolean isIn(DisniDomain domain) {
@@ -155,6 +195,9 @@ final class DisniDomain implements ProtectionDomain {
           jni._deregMr(mr);
         } catch (IOException e) {
           LOG.warn("could not deregister memory on {}", device.name(), e);
+        }
+        if (arena != null) {
+          free(arena);
         }
       }
     }

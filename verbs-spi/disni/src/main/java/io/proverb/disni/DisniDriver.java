@@ -1,6 +1,9 @@
 package io.proverb.disni;
 
+import com.ibm.disni.verbs.IbvWC;
 import com.ibm.disni.verbs.RdmaCmEvent.EventType;
+import com.ibm.disni.verbs.impl.NatIbvSendWR;
+import com.ibm.disni.verbs.impl.NatIbvSge;
 import com.ibm.disni.verbs.impl.NativeDispatcher;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Acceptor;
@@ -9,18 +12,21 @@ import io.proverb.verbs.Device;
 import io.proverb.verbs.Driver;
 import io.proverb.verbs.Reactor;
 import io.proverb.verbs.Route;
+import io.proverb.verbs.ScatterList;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,24 +36,42 @@ final class DisniDriver implements Driver {
   private static final int BACKLOG = 1024;
 
   final NativeDispatcher jni;
+  final Verbs verbs;
   final Reactor reactor;
   final ConnectionManager manager;
   final Owner owner = new Owner("driver");
-  private final Map<Long, DisniDevice> devices = new LinkedHashMap<>();
 
-  private DisniDriver(NativeDispatcher jni, Reactor reactor) throws IOException {
+  /** For the structs that calls to DiSNI reuse. */
+  @SuppressWarnings("MustBeClosedChecker") // Closed with the driver.
+  private final Arena arena = Arena.ofShared();
+
+  final MemorySegment request = arena.allocate(NatIbvSendWR.CSIZE, Long.BYTES);
+  final MemorySegment pieces =
+      arena.allocate((long) ScatterList.MAX_ENTRIES * NatIbvSge.CSIZE, Long.BYTES);
+  final MemorySegment reports =
+      arena.allocate((long) DisniCompletionQueue.BATCH * IbvWC.CSIZE, Long.BYTES);
+  private final List<DisniDevice> devices = new ArrayList<>();
+
+  private DisniDriver(NativeDispatcher jni, Verbs verbs, Reactor reactor) throws IOException {
+    this.verbs = verbs;
     this.jni = jni;
     this.reactor = reactor;
-    manager = new ConnectionManager(jni, reactor);
+    try {
+      manager = new ConnectionManager(jni, verbs, reactor, arena);
+    } catch (IOException e) {
+      arena.close();
+      throw e;
+    }
   }
 
   static DisniDriver open(NativeDispatcher jni, Reactor reactor) throws VerbsException {
+    Verbs verbs = new Verbs();
     List<InetAddress> addresses;
     DisniDriver driver;
     try {
       addresses =
           NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses).toList();
-      driver = new DisniDriver(jni, reactor);
+      driver = new DisniDriver(jni, verbs, reactor);
     } catch (IOException e) {
       throw Library.failure(
           VerbsException.Reason.UNAVAILABLE,
@@ -79,10 +103,10 @@ final class DisniDriver implements Driver {
       if (context == -1) {
         throw new IOException("no device");
       }
-      DisniDevice device = devices.get(context);
+      DisniDevice device = knownDevice(id);
       if (device == null) {
         device = new DisniDevice(this, context, id);
-        devices.put(context, device);
+        devices.add(device);
         kept = true;
       }
       return device;
@@ -93,15 +117,24 @@ final class DisniDriver implements Driver {
     }
   }
 
+  private @Nullable DisniDevice knownDevice(long id) throws IOException {
+    long context = jni._getContext(id);
+    int port = verbs.portOf(id);
+    return devices.stream()
+        .filter(device -> device.context == context && device.hasPort(port))
+        .findAny()
+        .orElse(null);
+  }
+
   private DisniDevice deviceOf(long id) throws IOException {
-    DisniDevice known = devices.get(jni._getContext(id));
+    DisniDevice known = knownDevice(id);
     return known != null ? known : deviceAt(manager.localAddress(id).getAddress());
   }
 
   @Override
   public List<Device> devices() {
     owner.checkOpen();
-    return List.copyOf(devices.values());
+    return List.copyOf(devices);
   }
 
   @Override
@@ -169,8 +202,9 @@ final class DisniDriver implements Driver {
   @Override
   public void close() {
     if (owner.close()) {
-      devices.values().forEach(DisniDevice::close);
+      devices.forEach(DisniDevice::close);
       manager.close();
+      arena.close();
     }
   }
 

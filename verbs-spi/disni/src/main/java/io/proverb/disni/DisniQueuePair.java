@@ -1,6 +1,5 @@
 package io.proverb.disni;
 
-import com.ibm.disni.verbs.IbvQP;
 import com.ibm.disni.verbs.IbvSendWR;
 import com.ibm.disni.verbs.impl.NatIbvSendWR;
 import com.ibm.disni.verbs.impl.NatIbvSge;
@@ -16,7 +15,6 @@ import io.proverb.verbs.ScatterList;
 import io.proverb.verbs.SendRequest;
 import io.proverb.verbs.Timer;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
@@ -66,25 +64,16 @@ final class DisniQueuePair implements QueuePair {
     this.domain = domain;
     this.completions = completions;
     jni = domain.device.driver.jni;
-    capacity = new QueueCapacity(wish.sendDepth(), wish.receiveDepth(), ScatterList.MAX_ENTRIES, 0);
+    capacity = new QueueCapacity(wish.sendDepth(), wish.receiveDepth(), wish.scatterEntries(), 0);
     qp =
-        jni._createQP(
-            connection.id,
-            domain.pd,
-            completions.cq,
-            completions.cq,
-            IbvQP.IBV_QPT_RC,
-            wish.sendDepth(),
-            wish.receiveDepth(),
-            0);
+        connection.driver.verbs.createQueuePair(connection.id, domain.pd, completions.cq, capacity);
     number = jni._getQpNum(qp);
     sends = new Ledger(this, wish.sendDepth());
     receives = new Ledger(this, wish.receiveDepth());
     sendIds = completions.attach(sends);
     receiveIds = completions.attach(receives);
-    Arena arena = Arena.ofAuto();
-    wr = arena.allocate(NatIbvSendWR.CSIZE, Long.BYTES);
-    pieces = arena.allocate((long) ScatterList.MAX_ENTRIES * NatIbvSge.CSIZE, Long.BYTES);
+    wr = connection.driver.request;
+    pieces = connection.driver.pieces;
     wr.set(ValueLayout.JAVA_LONG, PIECES_OFFSET, pieces.address());
     flushTimer = domain.device.driver.reactor.timer(this::flush);
     domain.queuePairs.adopt(this, this::close);
@@ -149,7 +138,14 @@ final class DisniQueuePair implements QueuePair {
 
   private void submit(ScatterList request, Opcode opcode, boolean signalled) {
     boolean isReceive = opcode == Opcode.RECEIVE;
-    boolean badMemory = !writePieces(request);
+    if (request.entries() > capacity.scatterEntries()) {
+      throw new IllegalArgumentException(
+          "the request has "
+              + request.entries()
+              + " pieces, and may have "
+              + capacity.scatterEntries());
+    }
+    boolean badMemory = !writePieces(request, opcode == Opcode.READ);
     int serial = (isReceive ? receives : sends).add(request.id(), opcode, signalled, badMemory);
     wr.set(
         ValueLayout.JAVA_LONG,
@@ -164,14 +160,14 @@ final class DisniQueuePair implements QueuePair {
         jni._postSend(qp, wr.address());
       }
     } catch (IOException e) {
-      onFailure("the device refused a request");
+      onFailure("the device refused a request (" + Library.text(e) + ")");
     }
   }
 
   /**
    * Returns false if some memory is not this domain's. It gets address 0, for the device to refuse.
    */
-  private boolean writePieces(ScatterList request) {
+  private boolean writePieces(ScatterList request, boolean isRead) {
     boolean sound = true;
     int count = 0;
     pieces.fill((byte) 0);
@@ -179,9 +175,14 @@ final class DisniQueuePair implements QueuePair {
       if (request.length(i) > 0) {
         long piece = (long) count++ * NatIbvSge.CSIZE;
         pieces.set(ValueLayout.JAVA_INT, piece + PIECE_LENGTH_OFFSET, request.length(i));
-        if (request.region(i) instanceof DisniDomain.Registration region && region.isIn(domain)) {
+        if (request.region(i) instanceof DisniDomain.Registration region
+            && region.isIn(domain)
+            && (!isRead || region.admitReads())) {
           pieces.set(ValueLayout.JAVA_LONG, piece, region.address() + request.offset(i));
-          pieces.set(ValueLayout.JAVA_INT, piece + PIECE_KEY_OFFSET, region.localKey);
+          pieces.set(
+              ValueLayout.JAVA_INT,
+              piece + PIECE_KEY_OFFSET,
+              isRead ? region.readTargetKey() : region.localKey);
         } else {
           sound = false;
         }

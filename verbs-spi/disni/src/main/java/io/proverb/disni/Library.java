@@ -42,7 +42,9 @@ final class Library {
         .splitAsStream(path)
         .noneMatch(folder -> new File(folder, "libdisni.so").isFile())) {
       throw unavailable(
-          "libdisni.so is not on java.library.path; build it as github.com/zrlio/disni describes and give its folder in -Djava.library.path, or use provider=ibverbs");
+          "libdisni.so is not on java.library.path ("
+              + path
+              + "); build it as github.com/zrlio/disni describes and give its folder in -Djava.library.path, or use provider=ibverbs");
     }
     try {
       System.loadLibrary("disni");
@@ -64,7 +66,11 @@ final class Library {
   /** {@code attempt} completes "cannot". */
   static VerbsException failure(
       VerbsException.Reason reason, String attempt, IOException cause, String remedy) {
-    String text = String.valueOf(cause.getMessage()).replaceFirst("^j2c:+\\w+: ", "").strip();
-    return new VerbsException(reason, "cannot %s (%s); %s".formatted(attempt, text, remedy), cause);
+    return new VerbsException(
+        reason, "cannot %s (%s); %s".formatted(attempt, text(cause), remedy), cause);
+  }
+
+  static String text(IOException cause) {
+    return String.valueOf(cause.getMessage()).replaceFirst("^j2c:+\\w+: ", "").strip();
   }
 }

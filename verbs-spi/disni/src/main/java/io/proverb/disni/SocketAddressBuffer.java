@@ -18,8 +18,13 @@ final class SocketAddressBuffer {
   private static final int PORT_OFFSET = 2;
   private static final int ADDRESS_OFFSET = 4;
 
-  private final MemorySegment memory = Arena.ofAuto().allocate(SIZE, Integer.BYTES);
-  private final ByteBuffer bytes = memory.asByteBuffer();
+  private final MemorySegment memory;
+  private final ByteBuffer bytes;
+
+  SocketAddressBuffer(Arena arena) {
+    memory = arena.allocate(SIZE, Integer.BYTES);
+    bytes = memory.asByteBuffer();
+  }
 
   /** Stores an address, and returns the struct's own. */
   long put(InetSocketAddress address) throws VerbsException {

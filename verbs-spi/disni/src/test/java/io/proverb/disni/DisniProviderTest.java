@@ -9,6 +9,7 @@ import io.proverb.settings.Settings;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsProvider;
 import io.proverb.verbs.testkit.TestReactor;
+import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -33,7 +34,12 @@ class DisniProviderTest {
             assertThrows(VerbsException.class, () -> provider.open(reactor, Settings.DEFAULTS));
         assertEquals(VerbsException.Reason.UNAVAILABLE, failure.reason());
         assertTrue(
-            failure.getMessage().startsWith("libdisni.so is not on java.library.path"),
+            failure
+                .getMessage()
+                .startsWith(
+                    "libdisni.so is not on java.library.path ("
+                        + System.getProperty("java.library.path")
+                        + ")"),
             failure::getMessage);
       }
     }
@@ -66,7 +72,7 @@ class DisniProviderTest {
 
   @Test
   void shouldRefuseIpv6WhichDisniWouldCutToFourBytes() throws VerbsException {
-    SocketAddressBuffer buffer = new SocketAddressBuffer();
+    SocketAddressBuffer buffer = new SocketAddressBuffer(Arena.ofAuto());
     InetSocketAddress ipv4 = new InetSocketAddress("192.0.2.7", 50_445);
     buffer.put(ipv4);
     assertEquals(ipv4, buffer.get());
