@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
-import io.proverb.lab.Lab;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Access;
 import io.proverb.verbs.Completion;
@@ -131,7 +130,7 @@ class RxeChecks {
   }
 
   @Test
-  void shouldLeaveNoThreadDescriptorOrPinnedPage() throws Exception {
+  void shouldLeaveNoDescriptorOrPinnedPage() throws Exception {
     open().close(); // librdmacm keeps devices open
     String before = footprint();
     try (Driver driver = open()) {
@@ -143,13 +142,8 @@ class RxeChecks {
     assertEquals(before, footprint());
   }
 
-  private static String footprint() throws Exception {
-    Lab.await(
-        Lab.PATIENCE,
-        () ->
-            Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(thread -> thread.getName().equals("proverb-ibverbs")),
-        () -> "the provider's thread still runs");
+  private String footprint() throws Exception {
+    reactor.runOnce(0); // which is when a selector lets go of closed descriptors
     return shell(
         "cd /proc/"
             + ProcessHandle.current().pid()
@@ -171,6 +165,7 @@ class RxeChecks {
       assertThrows(VerbsException.class, () -> orphan.domain.allocate(64, Access.LOCAL));
       connect(driver, Providers.GUEST);
     }
+    reactor.runOnce(0);
     assertTrue(removal.waitFor(60, TimeUnit.SECONDS), "the device is still held open");
 
     shell(addDevice);
