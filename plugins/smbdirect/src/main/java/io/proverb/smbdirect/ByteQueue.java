@@ -37,6 +37,10 @@ final class ByteQueue {
     head = size == 0 ? 0 : (int) (((long) head + length) % capacity);
   }
 
+  boolean hasMemory() {
+    return capacity > 0;
+  }
+
   /** Drops the bytes, and the memory that held them. */
   void clear() {
     ring = EMPTY;

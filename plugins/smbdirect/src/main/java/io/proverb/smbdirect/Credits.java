@@ -25,7 +25,9 @@ final class Credits {
   /** Well below the 31 credits at which ksmbd refills. */
   private static final int LARGEST_RESERVE = 15;
 
-  private final int maximum;
+  private int maximum;
+  private int requested;
+  private int largestReserve = LARGEST_RESERVE;
   private int reserve;
   private int sendCredits;
   private int peerHeld;
@@ -37,8 +39,26 @@ final class Credits {
   /** Starts with nothing posted and nothing granted to the peer. */
   Credits(int maximum, int peerTarget, int sendCredits) {
     this.maximum = maximum;
+    this.requested = peerTarget;
     this.target = Math.min(peerTarget, maximum);
     addSendCredits(sendCredits);
+  }
+
+  /** Changes the most that the peer is granted. */
+  void limit(int window) {
+    maximum = window;
+    target = Math.min(requested, window);
+  }
+
+  /** Whether only the limit keeps the peer from having more. */
+  boolean wouldGrantMore() {
+    return requested > maximum && backlog == Backlog.LOW;
+  }
+
+  /** Keeps no reserve, for a peer that is known to have R4. */
+  void keepNoReserve() {
+    largestReserve = 0;
+    reserve = 0;
   }
 
   /** R1: only a receive that has been posted can be granted. */
@@ -52,6 +72,7 @@ final class Credits {
       throw Wire.violation("it sent a message without holding a credit");
     }
     peerHeld--;
+    this.requested = requested;
     int newTarget = Math.min(requested, maximum);
     targetRaised |= newTarget > target;
     target = newTarget;
@@ -62,7 +83,7 @@ final class Credits {
 
   private void addSendCredits(int granted) {
     sendCredits = (int) Math.min((long) sendCredits + granted, Integer.MAX_VALUE);
-    reserve = Math.max(reserve, Math.min(sendCredits / RESERVE_SHARE, LARGEST_RESERVE));
+    reserve = Math.max(reserve, Math.min(sendCredits / RESERVE_SHARE, largestReserve));
   }
 
   /** Whether the credits that are left are all in the reserve. */
@@ -111,9 +132,19 @@ final class Credits {
     return granted;
   }
 
+  /** Whether the peer is down to a quarter of its target. */
+  boolean isPeerLow() {
+    return peerHeld <= target / 4;
+  }
+
+  /** Whether one end or the other may be waiting for this end to post receives and grant them. */
+  boolean needsReceives() {
+    return isPeerLow() || targetRaised || sendCredits <= 1;
+  }
+
   /** R2: whether a grant is worth a message of its own. */
   boolean isRefillDue() {
-    return (peerHeld <= target / 4 || targetRaised)
+    return (isPeerLow() || targetRaised)
         && backlog == Backlog.LOW
         && peerHeld < target
         && available > 0;

@@ -11,6 +11,7 @@ import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.ConnectParameters;
 import io.proverb.verbs.ConnectRequest;
 import io.proverb.verbs.ConnectionId;
+import io.proverb.verbs.LinkType;
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.Route;
@@ -43,6 +44,8 @@ final class Handshake implements QueueHandler {
   private final MemoryRegion region;
   private final WorkQueue queue;
   private final Timer deadline;
+  private final @Nullable SharedRemainder remainder;
+  private SharedRemainder.@Nullable Offer peerRemainder;
   private boolean established;
   private int readDepth;
   private int receivedLength = NOTHING;
@@ -54,9 +57,11 @@ final class Handshake implements QueueHandler {
       throws VerbsException {
     this.endpoint = endpoint;
     this.connector = connector;
-    this.stated = stated;
+
     domain = endpoint.scope().openDomain(connection.device());
     options = Options.of(endpoint, domain, connector);
+    remainder = SharedRemainder.reserve(endpoint, domain, options.fragmentedSize());
+    this.stated = remainder == null ? stated : remainder.addOffer(stated);
     region = domain.allocate(RECEIVE_BYTES + NegotiateResponse.BYTES, Access.LOCAL);
     deadline = endpoint.scope().timer(this::onDeadline);
     queue = domain.createQueue(connection, Buffers.queueFor(options, connection.device()), this);
@@ -78,13 +83,19 @@ final class Handshake implements QueueHandler {
   @Override
   public void onEstablished(ConnectParameters peer) {
     established = true;
+    if (SharedRemainder.suits(domain.device())) {
+      peerRemainder = SharedRemainder.Offer.of(peer.privateData());
+    }
     if (connector) {
       readDepth = ReadDepths.outbound(stated, peer);
       options.request().encode(outgoing());
       send(NegotiateRequest.BYTES);
     } else {
       readDepth = stated.initiatorDepth();
-      deadline.schedule(LISTENER_PATIENCE.toNanos());
+      // A local client may be paused, and has until connect-timeout.
+      if (domain.device().linkType() != LinkType.MEMORY) {
+        deadline.schedule(LISTENER_PATIENCE.toNanos());
+      }
     }
     negotiateIfReady();
   }
@@ -175,8 +186,10 @@ final class Handshake implements QueueHandler {
   }
 
   private Link open(Terms terms) throws VerbsException {
-    Buffers buffers = Buffers.allocate(endpoint, domain, queue.capacity(), terms);
-    return new Link(endpoint, domain, queue, terms, buffers, readDepth);
+    MemorySegment scratch = region.memory().asSlice(0, RECEIVE_BYTES);
+    return new Link(
+        endpoint,
+        new Link.Setup(domain, queue, terms, readDepth, scratch, remainder, peerRemainder));
   }
 
   private void establish(Link opened) {

@@ -1,6 +1,5 @@
 package io.proverb.smbdirect;
 
-import io.proverb.plugin.SlotPool;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -9,24 +8,27 @@ import java.lang.foreign.MemorySegment;
  * needed.
  */
 final class Inbox {
-  private final SlotPool buffers;
-  private final MemorySegment memory;
-  private final IntQueue messageLengths = new IntQueue(64);
+  private static final int FEW_MESSAGES = 64;
+
+  private final GrowingPool buffers;
+  private final Runnable onAllocated;
+  private IntQueue messageLengths = new IntQueue(FEW_MESSAGES);
   private final ByteQueue evicted = new ByteQueue();
   private final IntQueue waiting;
   private final long[] starts;
   private final int[] lengths;
   private long bytes;
+  private boolean usedHeap;
 
-  Inbox(SlotPool buffers) {
+  Inbox(GrowingPool buffers, Runnable onAllocated) {
     this.buffers = buffers;
-    memory = buffers.region().memory();
+    this.onAllocated = onAllocated;
     waiting = new IntQueue(buffers.size());
-    starts = new long[buffers.size()];
-    lengths = new int[buffers.size()];
+    starts = new long[buffers.most()];
+    lengths = new int[buffers.most()];
   }
 
-  /** Takes over a buffer that holds a payload at {@code start} of the pool's memory. */
+  /** Takes over a buffer that holds a payload at {@code start} of its memory. */
   void add(int slot, long start, int length) {
     starts[slot] = start;
     lengths[slot] = length;
@@ -62,7 +64,8 @@ final class Inbox {
     }
     while (copied < length) {
       int slot = waiting.remove();
-      MemorySegment.copy(memory, starts[slot], target, offset + copied, lengths[slot]);
+      MemorySegment.copy(
+          buffers.memory(slot), starts[slot], target, offset + copied, lengths[slot]);
       copied += lengths[slot];
       buffers.release(slot);
     }
@@ -71,8 +74,31 @@ final class Inbox {
   /** Frees one buffer, by moving the oldest waiting fragment to the heap. */
   void evict() {
     int slot = waiting.remove();
-    evicted.add(memory, starts[slot], lengths[slot]);
+    evicted.add(buffers.memory(slot), starts[slot], lengths[slot]);
     buffers.release(slot);
+    if (!usedHeap) {
+      usedHeap = true;
+      onAllocated.run();
+    }
+  }
+
+  /** Adds bytes that are in no receive buffer. */
+  void addCopy(MemorySegment source, long offset, int length) {
+    while (!waiting.isEmpty()) {
+      evict();
+    }
+    evicted.add(source, offset, length);
+    bytes += length;
+  }
+
+  /** Frees heap memory that went unused since the last call. Returns whether any is left. */
+  boolean trim() {
+    if (!usedHeap && bytes == 0 && evicted.hasMemory()) {
+      evicted.clear();
+      messageLengths = new IntQueue(FEW_MESSAGES);
+    }
+    usedHeap = false;
+    return evicted.hasMemory();
   }
 
   void clear() {

@@ -22,6 +22,9 @@ final class Keepalive {
     /** Sends a message, which asks for a response if it is a probe. */
     void sendKeepalive(boolean probe);
 
+    /** Sends something that fails if the peer's host is gone, and not if its process is paused. */
+    void probeHost();
+
     /** Ends the connection. */
     void fail(IOException cause);
   }
@@ -62,8 +65,8 @@ final class Keepalive {
   }
 
   /** Only notes the time. The timer works out what is left when it fires. */
-  void onReceived() {
-    lastHeardNs = scope.recentTime();
+  void onReceived(long nowNs) {
+    lastHeardNs = nowNs;
     if (probes > 0) {
       probes = 0;
       idle.schedule(intervalNs);
@@ -96,6 +99,9 @@ final class Keepalive {
       probes++;
       idle.schedule(options.keepaliveTimeout().toNanos() / 2);
       actions.sendKeepalive(true);
+    } else if (!options.silenceIsLoss()) {
+      idle.schedule(intervalNs);
+      actions.probeHost();
     } else {
       actions.fail(
           new SocketException(

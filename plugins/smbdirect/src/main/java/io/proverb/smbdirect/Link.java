@@ -10,12 +10,14 @@ import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionStatus;
+import io.proverb.verbs.LinkType;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ProtocolException;
 import java.net.SocketException;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -25,6 +27,25 @@ import org.jspecify.annotations.Nullable;
 final class Link implements MessageTransport, Keepalive.Actions {
   /** How long a failed queue pair has to name the cause, and then to flush. */
   private static final long GRACE_NS = TimeUnit.SECONDS.toNanos(1);
+
+  /** How long memory for a held or unread message may go unused. */
+  private static final long TRIM_NS = TimeUnit.SECONDS.toNanos(5);
+
+  /**
+   * What the handshake leaves behind.
+   *
+   * @param scratch a kilobyte or more that nothing else uses
+   * @param remainder where the peer keeps what it cannot send yet, if it can
+   * @param peerRemainder where this end can
+   */
+  record Setup(
+      Domain domain,
+      WorkQueue queue,
+      Terms terms,
+      int readDepth,
+      MemorySegment scratch,
+      @Nullable SharedRemainder remainder,
+      SharedRemainder.@Nullable Offer peerRemainder) {}
 
   private enum State {
     OPEN,
@@ -48,6 +69,9 @@ final class Link implements MessageTransport, Keepalive.Actions {
   private final Keepalive keepalive;
   private final Task pump;
   private final Timer grace;
+  private final Timer trimming;
+  private final Scope scope;
+  private final @Nullable SharedRemainder remainder;
   private final boolean canInvalidate;
 
   private State state = State.OPEN;
@@ -56,31 +80,41 @@ final class Link implements MessageTransport, Keepalive.Actions {
   private CompletionStatus firstFailure = CompletionStatus.FLUSHED;
   private @Nullable IOException cause;
 
-  Link(
-      Endpoint endpoint,
-      Domain domain,
-      WorkQueue queue,
-      Terms terms,
-      Buffers buffers,
-      int readDepth) {
+  Link(Endpoint endpoint, Setup setup) throws VerbsException {
     this.endpoint = endpoint;
-    this.queue = queue;
-    this.terms = terms;
-    negotiated = terms.describe(buffers.credits(), readDepth);
+    scope = endpoint.scope();
+    queue = setup.queue();
+    terms = setup.terms();
+    remainder = setup.remainder();
+    Domain domain = setup.domain();
+    Buffers buffers = Buffers.allocate(endpoint, domain, queue.capacity(), terms);
+    negotiated = terms.describe(buffers.credits(), setup.readDepth());
     credits = new Credits(buffers.credits(), terms.peerTarget(), terms.firstCredits());
+    // There the peer is Proverb, and a request costs more in bookkeeping than in transit.
+    boolean local = domain.device().linkType() == LinkType.MEMORY;
+    if (local) {
+      credits.keepNoReserve();
+    }
     counters = new Counters(endpoint.metrics(), credits);
-    receiver = new Receiver(endpoint, queue, terms, buffers, credits, counters);
-    inbox = receiver.inbox();
-    sendQueue = new SendQueue(queue, buffers);
-    transfers = new Transfers(domain, sendQueue, counters, terms.readWriteSize(), readDepth);
+    trimming = scope.timer(this::trim);
+    inbox = new Inbox(buffers.receives(), this::trimLater);
+    var window = new ReceiveWindow(buffers, credits, setup.peerRemainder() != null, scope.now());
+    receiver =
+        new Receiver(endpoint, queue, terms, buffers, credits, counters, window, inbox, local);
+    sendQueue = new SendQueue(queue, buffers, setup.scratch(), local);
+    transfers =
+        new Transfers(domain, sendQueue, counters, terms.readWriteSize(), setup.readDepth());
     canInvalidate = domain.device().capabilities().contains(Capability.SEND_WITH_INVALIDATE);
-    Scope scope = endpoint.scope();
     keepalive = new Keepalive(scope, terms.own(), credits, this);
     pump = scope.task(this::pump);
-    sender = new Sender(endpoint, terms, sendQueue, credits, transfers, counters, pump);
+    var held = new HeldMessage(endpoint, queue, setup.peerRemainder(), this::trimLater);
+    sender = new Sender(endpoint, terms, sendQueue, credits, transfers, counters, held, pump);
     grace = scope.timer(this::onGraceOver);
     scope.onClose(this::destroyQueue);
     endpoint.metrics().gauge("unread-bytes", inbox::footprint);
+    endpoint
+        .metrics()
+        .gauge("buffer-bytes", () -> buffers.receives().bytes() + buffers.sends().bytes());
     receiver.replenish();
   }
 
@@ -116,13 +150,41 @@ final class Link implements MessageTransport, Keepalive.Actions {
   @Override
   public boolean trySend(MemorySegment source, long offset, int length, long token)
       throws IOException {
-    if (state == State.OPEN) {
-      return sender.trySend(source, offset, length, canInvalidate ? token : NO_TOKEN);
+    if (!canSend()) {
+      return false;
     }
+    sender.send(source, offset, length, canInvalidate ? token : NO_TOKEN);
+    // Receives that were put off cost nothing now, while the peer is busy with this message.
+    receiver.replenish();
+    return true;
+  }
+
+  @Override
+  public boolean trySend(ByteBuffer[] parts, int length) throws IOException {
+    if (!canSend()) {
+      return false;
+    }
+    sender.send(parts, length);
+    receiver.replenish();
+    return true;
+  }
+
+  private boolean canSend() throws IOException {
     if (state == State.ENDED) {
       throw cause();
     }
-    return false;
+    return state == State.OPEN && sender.isWritable();
+  }
+
+  @Override
+  public boolean isWritable() {
+    return state == State.OPEN ? sender.isWritable() : state == State.ENDED;
+  }
+
+  @Override
+  public long undelivered() {
+    return sendQueue.undelivered()
+        + (state == State.OPEN ? sender.privateBytes() : sender.heldBytes());
   }
 
   @Override
@@ -170,6 +232,11 @@ final class Link implements MessageTransport, Keepalive.Actions {
     pump.request();
   }
 
+  @Override
+  public void probeHost() {
+    sendQueue.probe();
+  }
+
   void onCompletion(int tag, Completion completion) {
     boolean succeeded = completion.succeeded();
     if (!succeeded) {
@@ -177,6 +244,9 @@ final class Link implements MessageTransport, Keepalive.Actions {
     }
     if ((tag & Receiver.TAG) != 0) {
       onReceiveCompleted(tag & ~Receiver.TAG, completion);
+      if (state == State.OPEN && !closing && !receiver.isReplenishDue() && !sender.isWaiting()) {
+        return;
+      }
     } else if (succeeded && !sendQueue.isSignalled(tag)) {
       fail(new IOException("the provider is faulty: it completed a request that was unsignalled"));
     } else {
@@ -195,10 +265,11 @@ final class Link implements MessageTransport, Keepalive.Actions {
       return;
     }
     try {
-      if (receiver.onReceived(slot, completion)) {
+      long nowNs = scope.recentTime();
+      if (receiver.onReceived(slot, completion, nowNs)) {
         sender.oweMessage();
       }
-      keepalive.onReceived();
+      keepalive.onReceived(nowNs);
     } catch (ProtocolException e) {
       receiver.onLost(slot);
       fail(e);
@@ -245,8 +316,11 @@ final class Link implements MessageTransport, Keepalive.Actions {
     }
     if (isCauseCertain()) {
       fail(cause());
+    } else if (ending.reason() == VerbsException.Reason.DISCONNECTED) {
+      IOException cut = receiver.onDisconnected(remainder, ending);
+      disconnected = cut == null;
+      fail(cut == null ? ending : cut);
     } else {
-      disconnected = ending.reason() == VerbsException.Reason.DISCONNECTED;
       fail(ending);
     }
   }
@@ -286,23 +360,36 @@ final class Link implements MessageTransport, Keepalive.Actions {
 
   private void pump() {
     if (state == State.OPEN) {
-      if (closing && !sender.isHoldingMessage() && transfers.isIdle()) {
-        finishIfDrained();
+      if (closing && sender.privateBytes() == 0 && transfers.isIdle()) {
+        if (sendQueue.confirm()) {
+          endpoint.finish();
+        }
         return;
       }
       receiver.replenish();
       weighBacklog();
       sender.pump();
     } else if (closing) {
-      endpoint.finish();
+      if (undelivered() == 0) {
+        endpoint.finish();
+      } else if (sendQueue.isIdle()) {
+        endpoint.fail(cause());
+      }
     } else if (state == State.ENDED && !disconnected && !inbox.hasMessage() && sendQueue.isIdle()) {
       endpoint.fail(cause());
     }
   }
 
-  private void finishIfDrained() {
-    if (sendQueue.isIdle()) {
-      endpoint.finish();
+  private void trimLater() {
+    if (!trimming.isScheduled()) {
+      trimming.schedule(TRIM_NS);
+    }
+  }
+
+  private void trim() {
+    boolean sending = sender.trim();
+    if (inbox.trim() || sending) {
+      trimming.schedule(TRIM_NS);
     }
   }
 

@@ -18,7 +18,8 @@ record Options(
     int fragmentedSize,
     int readWriteSize,
     Duration keepalive,
-    Duration keepaliveTimeout) {
+    Duration keepaliveTimeout,
+    boolean silenceIsLoss) {
   private static final int USUAL_SEND_SIZE = 1364;
   private static final int KIB = 1024;
   private static final int MIB = KIB * KIB;
@@ -80,7 +81,7 @@ record Options(
           Duration.ofSeconds(5),
           Duration.ofMillis(1),
           Duration.ofHours(1),
-          "Further silence after which a probed peer counts as lost.");
+          "Further silence after which a probed peer counts as lost. Unless this or keepalive is set, only a peer whose host no longer answers does, so a paused one is waited for.");
   static final List<Setting<?>> SETTINGS =
       List.of(
           CREDITS,
@@ -126,7 +127,8 @@ record Options(
         fragmentedSize,
         Math.min(settings.get(MAX_READ_WRITE_SIZE).intValue(), longest),
         settings.get(KEEPALIVE),
-        settings.get(KEEPALIVE_TIMEOUT));
+        settings.get(KEEPALIVE_TIMEOUT),
+        settings.isSet(KEEPALIVE) || settings.isSet(KEEPALIVE_TIMEOUT));
   }
 
   private static int affordable(int size, Domain domain, Endpoint endpoint) {

@@ -7,6 +7,7 @@ final class Reassembly {
   private final int maxFragmentedSize;
   private long owed;
   private int length;
+  private int number;
 
   Reassembly(int maxFragmentedSize) {
     this.maxFragmentedSize = maxFragmentedSize;
@@ -24,9 +25,25 @@ final class Reassembly {
     }
     if (owed == 0) {
       length = (int) announced;
+      number++;
     }
     owed = remainingDataLength;
     return owed == 0 ? length : 0;
+  }
+
+  /** The bytes that are missing from the newest message. */
+  int owed() {
+    return (int) owed;
+  }
+
+  /** That message's whole length. */
+  int length() {
+    return length;
+  }
+
+  /** Its number, counted from 1. */
+  int number() {
+    return number;
   }
 
   private ProtocolException mismatch(long announced) {

@@ -1,14 +1,14 @@
 package io.proverb.smbdirect;
 
 import io.proverb.plugin.Endpoint;
-import io.proverb.plugin.SlotPool;
 import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.Completion;
-import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.ReceiveRequest;
-import java.lang.foreign.MemorySegment;
+import java.io.IOException;
 import java.net.ProtocolException;
+import java.net.SocketException;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The incoming direction: checks each message, keeps its payload, and replaces its receive (R8).
@@ -23,10 +23,9 @@ final class Receiver {
   private final WorkQueue queue;
   private final Credits credits;
   private final Counters counters;
-  private final SlotPool buffers;
-  private final SlotPool.Claimant claimant;
-  private final MemoryRegion region;
-  private final MemorySegment memory;
+  private final GrowingPool buffers;
+  private final ReceiveWindow window;
+  private final boolean batches;
   private final Inbox inbox;
   private final Reassembly reassembly;
   private final DataHeader header = new DataHeader();
@@ -38,38 +37,45 @@ final class Receiver {
   private int missing;
   private boolean discarding;
 
+  /**
+   * Posts nothing yet.
+   *
+   * @param batches whether receives may be replaced some at a time, and not each as it completes
+   */
   Receiver(
       Endpoint endpoint,
       WorkQueue queue,
       Terms terms,
       Buffers pools,
       Credits credits,
-      Counters counters) {
+      Counters counters,
+      ReceiveWindow window,
+      Inbox inbox,
+      boolean batches) {
     this.endpoint = endpoint;
     this.queue = queue;
     this.credits = credits;
     this.counters = counters;
+    this.window = window;
+    this.inbox = inbox;
+    this.batches = batches;
     buffers = pools.receives();
-    claimant = buffers.claimant(SlotPool.Priority.DATA, () -> {});
-    region = buffers.region();
-    memory = region.memory();
-    inbox = new Inbox(buffers);
     reassembly = new Reassembly(terms.own().fragmentedSize());
     receiveSize = terms.receiveSize();
-    missing = pools.credits() + 1;
+    missing = window.size() + 1;
     highBacklog = terms.own().fragmentedSize();
     // Room for what was granted before holding back began, and then for the grants of R4.
-    fullBacklog = 2 * highBacklog + (long) missing * receiveSize;
+    fullBacklog = 2 * highBacklog + (pools.credits() + 1L) * receiveSize;
   }
 
   /** Takes a message that has arrived, and returns whether it asks for a response. */
-  boolean onReceived(int slot, Completion completion) throws ProtocolException {
+  boolean onReceived(int slot, Completion completion, long nowNs) throws ProtocolException {
     long base = buffers.offset(slot);
-    header.decode(memory, base, completion.length());
+    header.decode(buffers.memory(slot), base, completion.length());
     credits.onReceived(header.creditsRequested(), header.creditsGranted());
     int length = header.dataLength();
     int wholeLength = reassembly.onFragment(length, header.remainingDataLength());
-    missing++;
+    missing += 1 + window.onMessage(nowNs);
     counters.onReceived(length);
     if (completion.hasInvalidatedKey()) {
       endpoint.signalInvalidated(completion.invalidatedKey());
@@ -91,26 +97,59 @@ final class Receiver {
     buffers.release(slot);
   }
 
-  /** R8: brings the receive queue back to its full depth, whether or not anything was read. */
+  /** Whether {@link #replenish} cannot wait until this end next sends. */
+  boolean isReplenishDue() {
+    return !batches || missing >= Math.min(CHAIN, window.size() / 4) || credits.needsReceives();
+  }
+
+  /**
+   * R8: brings the receive queue back to its full depth, whether or not anything was read. With
+   * batches, unread fragments keep their buffers until credits are short.
+   */
   void replenish() {
     while (missing > 0) {
       int count = Math.min(missing, CHAIN);
+      if (batches && !credits.needsReceives()) {
+        count = Math.min(count, buffers.available());
+      }
+      if (count == 0) {
+        return;
+      }
       ReceiveRequest next = null;
       for (int i = count - 1; i >= 0; i--) {
-        if (buffers.available() == 0) {
+        while (buffers.available() == 0) {
           inbox.evict();
         }
-        int slot = claimant.tryTake();
+        int slot = buffers.take();
         next =
             chain[i]
                 .receive(queue.requestId(TAG | slot))
-                .add(region, buffers.offset(slot), receiveSize)
+                .add(buffers.region(slot), buffers.offset(slot), receiveSize)
                 .followedBy(next);
       }
       queue.post(chain[0]);
       missing -= count;
       credits.onPosted(count);
     }
+  }
+
+  /**
+   * The peer has disconnected. Finishes a message that it had begun, if it left the rest.
+   *
+   * @return the error to give after the whole messages, or null for a clean end
+   */
+  @Nullable IOException onDisconnected(@Nullable SharedRemainder remainder, IOException cause) {
+    if (reassembly.owed() == 0 || discarding) {
+      return null;
+    }
+    if (remainder != null && remainder.complete(reassembly, inbox)) {
+      inbox.endMessage(reassembly.length());
+      return null;
+    }
+    return new SocketException(
+        "the connection ended inside a message, of whose %d bytes %d are missing: %s"
+            .formatted(reassembly.length(), reassembly.owed(), cause.getMessage()),
+        cause);
   }
 
   /** A train is never held back while it is all that the reader could be waiting for. */
@@ -126,9 +165,5 @@ final class Receiver {
   void discard() {
     discarding = true;
     inbox.clear();
-  }
-
-  Inbox inbox() {
-    return inbox;
   }
 }

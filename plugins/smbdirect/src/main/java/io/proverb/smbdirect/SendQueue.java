@@ -2,21 +2,23 @@ package io.proverb.smbdirect;
 
 import io.proverb.BufferDescriptor;
 import io.proverb.plugin.MessageTransport;
-import io.proverb.plugin.SlotPool;
 import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.MemoryWindow;
 import io.proverb.verbs.Opcode;
 import io.proverb.verbs.SendRequest;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The local send queue: a slot for every work request (R5), posted in chains of which only the last
  * request is signalled (R6) and frees anything (R7).
+ *
+ * <p>On a link of memory an inline send is with the peer once it is posted, and holds no buffer. So
+ * there a chain is signalled only when a quarter of the slots wait for that.
  */
 final class SendQueue {
   static final int CHAIN = 16;
@@ -28,36 +30,77 @@ final class SendQueue {
   }
 
   private final WorkQueue queue;
-  private final SlotPool slots;
-  private final SlotPool.Claimant claimant;
+  private final GrowingPool slots;
+  private final boolean signalsRarely;
   private final int inlineBytes;
   private final SendRequest[] chain =
       Stream.generate(SendRequest::new).limit(CHAIN).toArray(SendRequest[]::new);
-  private final MemorySegment inlineHeaders =
-      Arena.ofAuto().allocate((long) CHAIN * DataHeader.PAYLOAD_OFFSET, Long.BYTES);
+  private final MemorySegment inlineHeaders;
   private final IntQueue outstanding;
   private final boolean[] endsChain;
   private final @Nullable Owner[] owners;
+  private final int[] payloads;
   private int chained;
+  private int unsignalled;
+  private int signalled;
+  private boolean needsSignal;
+  private long lostBytes;
   private int newestSlot;
 
-  SendQueue(WorkQueue queue, Buffers buffers) {
+  /**
+   * Makes an empty queue.
+   *
+   * @param inlineHeaders room for the headers of one chain
+   */
+  SendQueue(WorkQueue queue, Buffers buffers, MemorySegment inlineHeaders, boolean signalsRarely) {
     this.queue = queue;
+    this.inlineHeaders = inlineHeaders;
+    this.signalsRarely = signalsRarely;
     slots = buffers.sends();
-    claimant = slots.claimant(SlotPool.Priority.DATA, () -> {});
     inlineBytes = buffers.inlineBytes();
-    outstanding = new IntQueue(slots.size());
-    endsChain = new boolean[slots.size()];
-    owners = new Owner[slots.size()];
+    outstanding = new IntQueue(slots.most());
+    endsChain = new boolean[slots.most()];
+    owners = new Owner[slots.most()];
+    payloads = new int[slots.most()];
   }
 
   /** R5: whether one more request can be added, whatever the peer has granted. */
   boolean hasSlot() {
-    return slots.available() > 0;
+    return slots.available() > 0
+        || (slots.size() < slots.most() && slots.growTo(Math.min(2 * slots.size(), slots.most())));
   }
 
+  /** Whether no completion is awaited. */
   boolean isIdle() {
+    return signalled == 0;
+  }
+
+  /** Whether every request is known to have ended. If not, a completion will follow. */
+  boolean confirm() {
+    if (unsignalled > 0) {
+      probe();
+    }
     return outstanding.isEmpty();
+  }
+
+  /** Posts an RDMA write of nothing, which needs no credit, key or running peer, only a path. */
+  void probe() {
+    if (isIdle() && hasSlot()) {
+      chain[chained].write(takeSlot(), 0, 0);
+      needsSignal = true;
+      extendChain();
+      flush();
+      queue.pollSoon();
+    }
+  }
+
+  void pollSoon() {
+    queue.pollSoon();
+  }
+
+  /** The payload of the sends that failed, and of those that are not known to have left. */
+  long undelivered() {
+    return lostBytes + (signalsRarely ? 0 : Arrays.stream(payloads).asLongStream().sum());
   }
 
   /** Adds a send. Its payload must stay as it is until {@link #flush}. */
@@ -68,6 +111,7 @@ final class SendQueue {
             ? chain[chained].send(id)
             : chain[chained].sendWithInvalidate(id, (int) token);
     int length = header.dataLength();
+    payloads[newestSlot] = length;
     if (DataHeader.PAYLOAD_OFFSET + length <= inlineBytes) {
       long base = (long) chained * DataHeader.PAYLOAD_OFFSET;
       request.addInline(inlineHeaders, base, header.encode(inlineHeaders, base));
@@ -75,7 +119,8 @@ final class SendQueue {
         request.addInline(payload, offset, length);
       }
     } else {
-      MemoryRegion region = slots.region();
+      needsSignal = true;
+      MemoryRegion region = slots.region(newestSlot);
       long base = slots.offset(newestSlot);
       int headerBytes = header.encode(region.memory(), base);
       MemorySegment.copy(payload, offset, region.memory(), base + headerBytes, length);
@@ -89,6 +134,7 @@ final class SendQueue {
       Opcode opcode, BufferDescriptor range, MemoryRegion local, long offset, Owner owner) {
     long id = takeSlot();
     owners[newestSlot] = owner;
+    needsSignal = true;
     SendRequest request =
         opcode == Opcode.READ
             ? chain[chained].read(id, range.address(), range.token())
@@ -100,12 +146,13 @@ final class SendQueue {
   void bind(MemoryWindow window, Owner owner) {
     long id = takeSlot();
     owners[newestSlot] = owner;
+    needsSignal = true;
     chain[chained].bind(id, window);
     extendChain();
   }
 
   private long takeSlot() {
-    newestSlot = claimant.tryTake();
+    newestSlot = slots.take();
     endsChain[newestSlot] = false;
     outstanding.add(newestSlot);
     return queue.requestId(newestSlot);
@@ -123,8 +170,14 @@ final class SendQueue {
   /** R6: posts the open chain. Whoever adds requests calls this before it returns. */
   void flush() {
     if (chained > 0) {
-      chain[chained - 1].signalled();
-      endsChain[newestSlot] = true;
+      unsignalled += chained;
+      if (!signalsRarely || needsSignal || 4 * unsignalled >= slots.size()) {
+        chain[chained - 1].signalled();
+        endsChain[newestSlot] = true;
+        signalled++;
+        unsignalled = 0;
+        needsSignal = false;
+      }
       chained = 0;
       queue.post(chain[0]);
     }
@@ -136,7 +189,12 @@ final class SendQueue {
 
   /** R7: every request of a failed chain completes, but only its last frees it. */
   void onCompleted(int slot, @Nullable IOException failure) {
+    if (failure != null) {
+      lostBytes += payloads[slot];
+      payloads[slot] = 0;
+    }
     if (endsChain[slot]) {
+      signalled--;
       int released;
       do {
         released = releaseOldest(failure);
@@ -146,6 +204,9 @@ final class SendQueue {
 
   /** Frees every slot, once the queue pair is destroyed. */
   void abandon(IOException failure) {
+    lostBytes = undelivered();
+    signalled = 0;
+    unsignalled = 0;
     while (!outstanding.isEmpty()) {
       releaseOldest(failure);
     }
@@ -154,6 +215,7 @@ final class SendQueue {
   private int releaseOldest(@Nullable IOException failure) {
     int slot = outstanding.remove();
     slots.release(slot);
+    payloads[slot] = 0;
     Owner owner = owners[slot];
     if (owner != null) {
       owners[slot] = null;

@@ -5,6 +5,7 @@ import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.Task;
 import io.proverb.verbs.Timer;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -25,10 +26,13 @@ final class Sender {
   private final int creditsRequested;
   private final int fragmentSize;
 
-  private MemorySegment held = MemorySegment.ofArray(new byte[0]);
+  private final HeldMessage held;
+  private final Task pump;
+  private int messageNumber;
   private int heldOffset;
   private int heldLength;
   private long heldBehind;
+  private boolean published;
   private boolean inTrain;
   private long token = MessageTransport.NO_TOKEN;
   private boolean messageOwed;
@@ -43,7 +47,10 @@ final class Sender {
       Credits credits,
       Transfers transfers,
       Counters counters,
+      HeldMessage held,
       Task pump) {
+    this.held = held;
+    this.pump = pump;
     this.endpoint = endpoint;
     reserveWait =
         endpoint
@@ -61,29 +68,47 @@ final class Sender {
     fragmentSize = terms.sendSize() - DataHeader.PAYLOAD_OFFSET;
   }
 
-  /** Takes a message if it can begin now, and keeps a copy of the part that cannot leave yet. */
-  boolean trySend(MemorySegment source, long offset, int length, long invalidate) {
+  /** Whether a message can begin now. After false, the endpoint is signalled when one can. */
+  boolean isWritable() {
     if (heldLength > 0 || !canSend()) {
       refused = true;
       return false;
     }
-    token = invalidate;
-    heldBehind = transfers.lastWrite();
-    int sent = transfers.hasPosted(heldBehind) ? sendFragments(source, offset, length) : 0;
-    if (sent < length) {
-      hold(source, offset + sent, length - sent);
-    }
     return true;
   }
 
-  private void hold(MemorySegment source, long offset, int length) {
-    if (held.byteSize() < length) {
-      int doubled = (int) Math.min(2 * held.byteSize(), 1 << 30);
-      held = MemorySegment.ofArray(new byte[Math.max(length, doubled)]);
+  /** Takes a message, and keeps a copy of the part that cannot leave yet. */
+  void send(MemorySegment source, long offset, int length, long invalidate) {
+    int sent = begin(source, offset, length, invalidate);
+    if (sent < length) {
+      held.copy(source, offset, sent, length);
+      hold(sent, length);
     }
-    MemorySegment.copy(source, offset, held, 0, length);
-    heldOffset = 0;
-    heldLength = length;
+  }
+
+  /** Takes a message in parts. */
+  void send(ByteBuffer[] parts, int length) {
+    held.gather(parts, length);
+    int sent = begin(held.memory(), 0, length, MessageTransport.NO_TOKEN);
+    if (sent < length) {
+      hold(sent, length);
+    }
+  }
+
+  private int begin(MemorySegment source, long offset, int length, long invalidate) {
+    messageNumber++;
+    token = invalidate;
+    heldBehind = transfers.lastWrite();
+    return transfers.hasPosted(heldBehind) ? sendFragments(source, offset, length) : 0;
+  }
+
+  private void hold(int sent, int length) {
+    heldOffset = sent;
+    heldLength = length - sent;
+    published = inTrain && held.publish(messageNumber, sent);
+    if (!queue.hasSlot()) {
+      queue.pollSoon();
+    }
   }
 
   /** Has some message go out soon: the next fragment, or else an empty one. */
@@ -97,8 +122,24 @@ final class Sender {
     probeOwed = true;
   }
 
-  boolean isHoldingMessage() {
-    return heldLength > 0;
+  /** The bytes that wait for credits or slots. */
+  int heldBytes() {
+    return heldLength;
+  }
+
+  /** Those of them that would be lost with this process. */
+  int privateBytes() {
+    return published ? 0 : heldLength;
+  }
+
+  /** Whether a message from the peer may let {@link #pump} do something. */
+  boolean isWaiting() {
+    return heldLength > 0 || messageOwed || refused || shortOfCredits;
+  }
+
+  /** Frees memory that is out of use. Returns whether any is left. */
+  boolean trim() {
+    return heldLength > 0 || held.trim();
   }
 
   /** Posts all that can go now. */
@@ -114,7 +155,7 @@ final class Sender {
     sendHeld();
     // R3: an empty message inside a train would read as its end.
     if (!inTrain && (messageOwed || credits.isRefillDue()) && canSend()) {
-      send(held, 0, 0, 0, MessageTransport.NO_TOKEN);
+      post(held.memory(), 0, 0, 0, MessageTransport.NO_TOKEN);
       queue.flush();
     }
     if (transfers.post()) {
@@ -128,9 +169,10 @@ final class Sender {
 
   private void sendHeld() {
     if (heldLength > 0 && transfers.hasPosted(heldBehind)) {
-      int sent = sendFragments(held, heldOffset, heldLength);
+      int sent = sendFragments(held.memory(), heldOffset, heldLength);
       heldOffset += sent;
       heldLength -= sent;
+      published = published || (inTrain && held.publish(messageNumber, heldOffset));
     }
   }
 
@@ -139,7 +181,7 @@ final class Sender {
     int sent = 0;
     while (sent < length && canSend()) {
       int size = Math.min(fragmentSize, length - sent);
-      send(source, offset + sent, size, length - sent - size, token);
+      post(source, offset + sent, size, length - sent - size, token);
       token = MessageTransport.NO_TOKEN;
       sent += size;
       inTrain = sent < length;
@@ -148,7 +190,7 @@ final class Sender {
     return sent;
   }
 
-  private void send(MemorySegment source, long offset, int length, int remaining, long invalidate) {
+  private void post(MemorySegment source, long offset, int length, int remaining, long invalidate) {
     header.set(creditsRequested, credits.spend(), probeOwed, length, remaining);
     queue.send(header, source, offset, invalidate);
     counters.onSent(length);
@@ -162,6 +204,10 @@ final class Sender {
       return false;
     }
     if (!credits.canSpend(messageOwed)) {
+      if (!shortOfCredits) {
+        // R4 may only be waiting for a receive whose posting was put off.
+        pump.request();
+      }
       shortOfCredits = true;
       counters.credits.begin();
       if (credits.isDownToReserve() && !reserveWait.isScheduled()) {

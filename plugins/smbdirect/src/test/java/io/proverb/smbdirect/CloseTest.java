@@ -42,14 +42,16 @@ class CloseTest extends OnSimulation {
   }
 
   @Test
-  void shouldNeverDeliverACutMessage() throws IOException {
+  void shouldGiveWholeMessagesAndThenAnErrorForACutOne() throws IOException {
     accept("", Frames.baseline());
     peer.sendMessage(Frames.pattern(10), 10);
     peer.fragment(Frames.pattern(2000), 0, 1000);
+
     peer.disconnect();
 
     assertArrayEquals(Frames.pattern(10), receive(connection));
-    assertEquals(-1, connection.nextLength(SOON));
+    var thrown = assertThrows(IOException.class, () -> connection.nextLength(SOON));
+    assertTrue(thrown.getMessage().contains("2000 bytes 1000 are missing"), thrown.getMessage());
   }
 
   @Test

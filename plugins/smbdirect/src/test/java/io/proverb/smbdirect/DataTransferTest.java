@@ -198,7 +198,7 @@ class DataTransferTest extends OnSimulation {
 
   @Test
   void c4ShouldDropAPeerThatNeverGrantsAgain() throws IOException {
-    accept("", Frames.baseline());
+    accept("keepalive-timeout=5s", Frames.baseline());
     peer.grant(3);
     send(connection, Frames.pattern(60_000));
     assertEquals(3, peer.take().size());

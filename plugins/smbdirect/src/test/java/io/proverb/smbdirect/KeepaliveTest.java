@@ -47,7 +47,7 @@ class KeepaliveTest extends OnSimulation {
 
   @Test
   void k2ShouldDropFiveSecondsAfterAProbeIsIgnored() throws IOException {
-    accept("", Frames.baseline());
+    accept("keepalive-timeout=5s", Frames.baseline());
     peer.grant(10);
     sim.advance(Duration.ofMillis(124_900));
     assertFalse(peer.wasDropped());
@@ -55,6 +55,23 @@ class KeepaliveTest extends OnSimulation {
     assertTrue(peer.wasDropped());
     var thrown = assertThrows(IOException.class, () -> connection.nextLength(SOON));
     assertTrue(thrown.getMessage().contains("silent for 120s"), thrown.getMessage());
+  }
+
+  @Test
+  void shouldWaitForAPausedPeerUntilItsHostVanishes() throws IOException {
+    accept("", Frames.baseline());
+    peer.grant(10);
+
+    sim.advance(Duration.ofHours(1));
+    assertFalse(peer.wasDropped());
+    peer.sendMessage(Frames.pattern(10), 10);
+    assertArrayEquals(Frames.pattern(10), receive(connection));
+
+    sim.advance(Duration.ofHours(1));
+    peer.provider.device().portDownSilently();
+    sim.advance(Duration.ofSeconds(130));
+    var thrown = assertThrows(IOException.class, () -> connection.nextLength(SOON));
+    assertTrue(thrown.getMessage().contains("did not answer"), thrown.getMessage());
   }
 
   @Test

@@ -30,7 +30,7 @@ import net.jqwik.api.constraints.Size;
 @PropertyDefaults(tries = 300, edgeCases = EdgeCasesMode.NONE)
 class ParserPropertiesTest {
   private static final Options OWN =
-      new Options(255, 1364, 8192, 1 << 20, 8 << 20, Duration.ZERO, Duration.ZERO);
+      new Options(255, 1364, 8192, 1 << 20, 8 << 20, Duration.ZERO, Duration.ZERO, false);
 
   /** Captured messages with one 32-bit field replaced, some of them cut short. */
   @Provide

@@ -26,7 +26,10 @@ final class PoolSpy implements ManagedProtocol {
   }
 
   int taken(String name) {
-    return pools.get(name).size() - pools.get(name).available();
+    return pools.entrySet().stream()
+        .filter(pool -> pool.getKey().toString().startsWith(name))
+        .mapToInt(pool -> pool.getValue().size() - pool.getValue().available())
+        .sum();
   }
 
   int calls(String method) {

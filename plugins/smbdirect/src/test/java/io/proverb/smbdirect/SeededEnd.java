@@ -160,7 +160,7 @@ final class SeededEnd {
     assertTrue(spy.taken("receive") >= queuePair.postedReceives(), "a posted buffer is free");
   }
 
-  void checkTransfers(boolean mayHaveFailed) throws IOException {
+  void checkTransfers(boolean mayHaveFailed, boolean local) throws IOException {
     if (!mayHaveFailed) {
       assertTrue(transfersAreDone(), "a transfer is stuck");
       for (Transfer transfer : Stream.concat(reads.stream(), writes.stream()).toList()) {
@@ -168,7 +168,7 @@ final class SeededEnd {
       }
       assertHolds(2 * AREA, reads.size());
       if (!queuePair.isFailed()) {
-        assertEquals(0, spy.taken("send"));
+        assertTrue(local || spy.taken("send") == 0, "a send slot was lost");
         assertEquals(queuePair.postedReceives(), spy.taken("receive"), "a buffer was lost");
       }
     }

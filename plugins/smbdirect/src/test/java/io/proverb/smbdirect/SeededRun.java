@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.proverb.testkit.Simulation;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.DeviceLimits;
+import io.proverb.verbs.LinkType;
 import io.proverb.verbs.testkit.DeviceProfile;
 import io.proverb.verbs.testkit.SimulatedDevice;
 import io.proverb.verbs.testkit.SimulatedHost;
@@ -46,6 +47,7 @@ final class SeededRun {
   private final SplittableRandom random;
   private final WireChecker wire = new WireChecker();
   private final Ending ending;
+  private final boolean local;
   private final List<SeededEnd> ends = new ArrayList<>();
   private final Set<Object> delays = new HashSet<>();
 
@@ -56,6 +58,8 @@ final class SeededRun {
     this.sim = sim;
     random = new SplittableRandom(seed);
     ending = random.nextBoolean() ? pick(Ending.DRAIN, Ending.CLOSE) : pick(Ending.values());
+    local = random.nextInt(3) == 0;
+    wire.local = local;
     sim.fabric().tap(wire);
     ends.add(new SeededEnd(sim, random));
     ends.add(new SeededEnd(sim, random));
@@ -103,11 +107,19 @@ final class SeededRun {
             pick(1, 2, 16),
             1 << 30,
             pick(512L << 10, 8L << 20, Long.MAX_VALUE)));
+    if (local) {
+      device.linkType(LinkType.MEMORY).with(Capability.SHARED_MEMORY);
+    }
     device.windowsNeedBind(random.nextBoolean());
     device.without(Capability.RNR_RETRY, pick(Capability.ACKNOWLEDGED_COMPLETION, Capability.IPV6));
   }
 
   private String uri(String keepalive) {
+    if (random.nextInt(3) == 0) {
+      // Receives this long start with a small window.
+      return "%s?max-send-size=4096&max-fragmented-size=128KiB&keepalive=%s"
+          .formatted(ends.getFirst().host.uri("smbdirect", 445), keepalive);
+    }
     return "%s?credits=%d&max-send-size=%d&max-receive-size=%d&max-fragmented-size=128KiB&keepalive=%s"
         .formatted(
             ends.getFirst().host.uri("smbdirect", 445),
@@ -252,7 +264,7 @@ final class SeededRun {
       }
     }
     for (SeededEnd end : ends) {
-      end.checkTransfers(harmed);
+      end.checkTransfers(harmed, local);
       if (!harmed && end.connection.isOpen()) {
         assertEquals(0, peerOf(end).undelivered(), "messages were lost");
         int expected = ending == Ending.CLOSE ? -1 : 0;

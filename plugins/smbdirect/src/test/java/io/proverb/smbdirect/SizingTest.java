@@ -32,7 +32,7 @@ class SizingTest extends OnSimulation {
     Frames.Response response = accept("", Frames.request(255, MIB, MIB, MIB));
     assertEquals(
         List.of(32, 65_560, 65_560),
-        List.of(response.granted(), response.sendSize(), response.receiveSize()));
+        List.of(response.requested(), response.sendSize(), response.receiveSize()));
   }
 
   @Test

@@ -22,6 +22,9 @@ final class WireChecker implements Consumer<PostedRequest> {
   private final List<PostedRequest> posts = new ArrayList<>();
   private long probes;
 
+  /** Whether the link is of memory, where an inline chain may go unsignalled. */
+  volatile boolean local;
+
   private static final class End {
     private End peer;
     private long receives;
@@ -55,7 +58,9 @@ final class WireChecker implements Consumer<PostedRequest> {
     posts.add(post);
     end.chained = post.firstInChain() ? 1 : end.chained + 1;
     require(end.chained <= 16, "R6: a chain is longer than 16");
-    require(post.signalled() == post.lastInChain(), "R6: not just a chain's last is signalled");
+    require(
+        post.signalled() == post.lastInChain() || (local && post.inline() && !post.signalled()),
+        "R6: not just a chain's last is signalled");
     if (post.isSend()) {
       // One receive was for the negotiate message.
       require(end.granted <= end.receives - 1, "R1: more was granted than posted");
