@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The TCP connection under a {@link TcpProtocol}. It is closed along with the endpoint's scope. */
@@ -25,6 +26,15 @@ public interface TcpLink {
   List<Device> devices();
 
   /**
+   * The connection manager that the {@code provider} setting allows: the named provider's, or else
+   * an adapter's. Empty if only the TCP option showed that the peer speaks the protocol, since such
+   * a peer need not be Proverb.
+   */
+  default Optional<ConnectionManager> connectionManager() {
+    return Optional.empty();
+  }
+
+  /**
    * Runs {@code handler} for as long as {@link #read} has bytes, an end or an error. Null stops
    * that.
    */
@@ -43,6 +53,11 @@ public interface TcpLink {
    * @param reason a short cause; fallbacks are counted by it, so it names no address or port
    */
   void fallBack(String reason);
+
+  /** Whether {@link #fallBack} would give plain TCP, and not a failure. */
+  default boolean mayFallBack() {
+    return true;
+  }
 
   /** Makes the coming close a reset. */
   void resetOnClose();

@@ -79,19 +79,28 @@ public final class LinkGroup implements LinkOwner {
     scope.onClose(this::onScopeClosed);
   }
 
-  /** Makes a group with one link that is not connected yet. */
+  /** Makes a group that has no link yet. Later handshakes with its peer wait for it. */
   public static LinkGroup open(
-      GroupTable table, Options options, GroupTerms terms, PortFinder ports, LocalPort port)
-      throws VerbsException {
+      GroupTable table, Options options, GroupTerms terms, PortFinder ports) {
     var group = new LinkGroup(table, options, terms, ports);
     table.add(group);
+    return group;
+  }
+
+  /** Adds the first link, which is not connected yet. A failure ends the group. */
+  public Link openFirstLink(LocalPort port) throws VerbsException {
     try {
-      group.openLink(port, terms.server() ? 1 : 0);
+      return openLink(port, terms.server() ? 1 : 0);
     } catch (VerbsException | RuntimeException failure) {
-      group.scope.close();
+      endCause = String.valueOf(failure.getMessage());
+      scope.close();
       throw failure;
     }
-    return group;
+  }
+
+  /** Why the group has ended, or empty. */
+  public String endCause() {
+    return endCause;
   }
 
   @Override

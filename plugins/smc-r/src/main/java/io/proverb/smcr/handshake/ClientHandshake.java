@@ -12,9 +12,16 @@ import io.proverb.smcr.settings.Options;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.DeclineReason;
 import io.proverb.smcr.wire.Version;
+import io.proverb.verbs.Device;
+import io.proverb.verbs.Gid;
+import io.proverb.verbs.LinkType;
 import io.proverb.verbs.VerbsException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Proposal, Accept, Confirm, and at a first contact the wait for CONFIRM LINK. */
@@ -22,6 +29,9 @@ final class ClientHandshake extends Handshake {
   private enum Phase {
     START,
     PROPOSED,
+    /** A managed link is being connected. */
+    INVITED,
+    JOINED,
     /** The ring is being announced. */
     ACCEPTED,
     CONFIRMED
@@ -36,6 +46,8 @@ final class ClientHandshake extends Handshake {
   private int offeredLinks;
   private boolean sharedCursors;
   private @Nullable Agreement agreement;
+  private Set<LinkType> managedLinks = Set.of();
+  private @Nullable ManagedSetup managed;
 
   ClientHandshake(HandshakeContext context, Endpoint endpoint, TcpLink tcp, Options options) {
     super(context, endpoint, tcp, options);
@@ -45,6 +57,10 @@ final class ClientHandshake extends Handshake {
   void advance() throws IOException, DeclineException {
     if (phase == Phase.START) {
       propose();
+    }
+    if (phase == Phase.INVITED && hasManagedLink()) {
+      phase = Phase.JOINED;
+      send(new Clc.Joined(context.peerId));
     }
     if (agreement == null) {
       return;
@@ -69,21 +85,62 @@ final class ClientHandshake extends Handshake {
     phase = Phase.PROPOSED;
     v2Port = options.version.isV2() ? ports.find(true, options, null) : null;
     v1Port = ports.find(false, options, null);
-    if (v1Port == null && v2Port == null) {
+    managedLinks = managedDevices().stream().map(Device::linkType).collect(Collectors.toSet());
+    if (v1Port == null && v2Port == null && managedLinks.isEmpty()) {
       throw new DeclineException(DeclineReason.NO_DEVICE, ports.describeLack());
     }
-    Clc.V1Offer v1Offer =
-        v1Port == null
-            ? null
-            : new Clc.V1Offer(v1Port.gid(), v1Port.entry().mac(), List.of(ports.subnet()));
+    Clc.V1Offer v1Offer = null;
+    if (v1Port != null) {
+      v1Offer = new Clc.V1Offer(v1Port.gid(), v1Port.entry().mac(), List.of(ports.subnet()));
+    } else if (!options.version.isV2()) {
+      v1Offer = new Clc.V1Offer(Clc.NO_GID, 0, List.of(ports.subnet()));
+    }
     Clc.V2Offer v2Offer = null;
-    if (v2Port != null) {
-      offeredLinks = linksFrom(v2Port);
+    if (v2Port != null || (options.version.isV2() && v1Port == null)) {
+      offeredLinks = v2Port == null ? 1 : linksFrom(v2Port);
       var limits = new Clc.Limits(options.limits.connections(), offeredLinks);
-      v2Offer = new Clc.V2Offer(v2Port.gid(), options.version, options.eids, limits);
+      v2Offer =
+          new Clc.V2Offer(
+              v2Port == null ? Clc.NO_GID : v2Port.gid(), options.version, options.eids, limits);
     }
     boolean offersSharing = mayShareCursors(v2Port) || mayShareCursors(v1Port);
-    send(new Clc.Proposal(context.peerId, v1Offer, v2Offer, offersSharing));
+    send(new Clc.Proposal(context.peerId, v1Offer, v2Offer, offersSharing, managedLinks));
+  }
+
+  private void onInvitation(Clc.Invitation invitation) throws DeclineException {
+    v2 = invitation.version().isV2();
+    checkVersion(invitation.version(), invitation.eid());
+    InetAddress server = tcp.remoteAddress().getAddress();
+    if (tcp.mayFallBack() && context.wasUnreached(server)) {
+      throw new DeclineException(
+          DeclineReason.NO_ROUTE, "the connection manager made no link to it a moment ago");
+    }
+    Clc.Limits limits = limits(invitation.version(), invitation.limits(), 1);
+    var terms =
+        new GroupTerms(
+            false,
+            invitation.version(),
+            invitation.eid(),
+            invitation.peerId(),
+            Gid.of(server),
+            limits);
+    managed = new ManagedSetup(endpoint.scope(), found(terms), invitation.token(), wake);
+    managed.connect(tcp.connectionManager().orElseThrow(), invitation.port());
+  }
+
+  private boolean hasManagedLink() throws DeclineException {
+    ManagedSetup setup = Objects.requireNonNull(managed);
+    if (setup.isOverdue()) {
+      context.onUnreached(tcp.remoteAddress().getAddress());
+    }
+    return setup.link() != null;
+  }
+
+  private void checkVersion(Version version, String eid) throws DeclineException {
+    if (version.isV2() && !(options.version.isV2() && options.eids.contains(eid))) {
+      throw new DeclineException(
+          DeclineReason.MODE, "the server chose a version or EID that was not offered");
+    }
   }
 
   private boolean mayShareCursors(@Nullable LocalPort port) {
@@ -100,22 +157,32 @@ final class ClientHandshake extends Handshake {
     if (phase == Phase.PROPOSED && message instanceof Clc.OtherMode) {
       throw new DeclineException(DeclineReason.MODE, "the server chose SMC-D");
     }
-    if (phase != Phase.PROPOSED || !(message instanceof Clc.Terms accept) || accept.confirm()) {
+    if (phase == Phase.PROPOSED
+        && !managedLinks.isEmpty()
+        && message instanceof Clc.Invitation invitation) {
+      phase = Phase.INVITED;
+      onInvitation(invitation);
+      return;
+    }
+    boolean due = phase == Phase.PROPOSED || phase == Phase.JOINED;
+    if (!due || !(message instanceof Clc.Terms accept) || accept.confirm()) {
       throw outOfTurn(message);
     }
     phase = Phase.ACCEPTED;
     v2 = accept.version().isV2();
+    checkVersion(accept.version(), accept.eid());
     LocalPort port = v2 ? v2Port : v1Port;
-    if (port == null || (v2 && !options.eids.contains(accept.eid()))) {
-      throw new DeclineException(
-          DeclineReason.MODE, "the server chose a version or EID that was not offered");
-    }
     sharedCursors = accept.ring().sharedCursors();
-    if (sharedCursors && !mayShareCursors(port)) {
+    if (sharedCursors && (managed != null || !mayShareCursors(port))) {
       throw new DeclineException(
           DeclineReason.MODE, "the server chose shared cursors, which were not offered");
     }
-    Reservation reservation = accept.firstContact() ? firstContact(accept, port) : rejoin(accept);
+    Reservation reservation;
+    if (managed != null) {
+      reservation = firstContact(accept, managed);
+    } else {
+      reservation = accept.firstContact() ? firstContact(accept, port) : rejoin(accept);
+    }
     PeerRmb target = sharedCursors ? null : learn(reservation, accept.ring());
     agreement = new Agreement(reservation, reservation.link(), accept, target);
     advance();
@@ -131,7 +198,26 @@ final class ClientHandshake extends Handshake {
     return target;
   }
 
-  private Reservation firstContact(Clc.Terms accept, LocalPort port) throws DeclineException {
+  private Reservation firstContact(Clc.Terms accept, ManagedSetup setup) throws DeclineException {
+    GroupTerms terms = setup.group.terms();
+    if (!accept.firstContact()
+        || accept.version() != terms.version()
+        || accept.peerId() != terms.peerId()) {
+      throw new DeclineException(DeclineReason.MODE, "the Accept does not match the Invitation");
+    }
+    Link link = setup.link();
+    if (link == null) {
+      throw new DeclineException(DeclineReason.NO_ACTIVE_LINK, "the new link has failed");
+    }
+    return connect(reserveFirst(setup.group, link), accept);
+  }
+
+  private Reservation firstContact(Clc.Terms accept, @Nullable LocalPort port)
+      throws DeclineException {
+    if (port == null) {
+      throw new DeclineException(
+          DeclineReason.MODE, "the server chose a direct link of a version that was not offered");
+    }
     if (!port.device().canReach(accept.link().gid())) {
       throw new DeclineException(
           DeclineReason.NO_ROUTE, port.device().name() + " cannot reach " + accept.link().gid());
@@ -143,8 +229,12 @@ final class ClientHandshake extends Handshake {
             accept.eid(),
             accept.peerId(),
             accept.link().gid(),
-            limits(accept, port));
-    Reservation reservation = found(terms, port);
+            limits(accept.version(), accept.limits(), linksFrom(port)));
+    return connect(found(terms, port), accept);
+  }
+
+  private static Reservation connect(Reservation reservation, Clc.Terms accept)
+      throws DeclineException {
     try {
       reservation.link().connect(accept.link());
     } catch (VerbsException failure) {
@@ -153,10 +243,10 @@ final class ClientHandshake extends Handshake {
     return reservation;
   }
 
-  private Clc.Limits limits(Clc.Terms accept, LocalPort port) throws DeclineException {
-    Clc.Limits limits = accept.limits();
-    if (accept.version() != Version.V2_1) {
-      return new Clc.Limits(limits.connections(), linksFrom(port));
+  private Clc.Limits limits(Version version, Clc.Limits limits, int possibleLinks)
+      throws DeclineException {
+    if (version != Version.V2_1) {
+      return new Clc.Limits(limits.connections(), possibleLinks);
     }
     if (options.version != Version.V2_1) {
       throw new DeclineException(

@@ -1,5 +1,6 @@
 package io.proverb.smcr.handshake;
 
+import io.proverb.plugin.ConnectionManager;
 import io.proverb.plugin.Endpoint;
 import io.proverb.plugin.Task;
 import io.proverb.plugin.TcpLink;
@@ -22,10 +23,12 @@ import io.proverb.smcr.wire.ClcCodec;
 import io.proverb.smcr.wire.ClcReader;
 import io.proverb.smcr.wire.DeclineReason;
 import io.proverb.smcr.wire.PeerId;
+import io.proverb.verbs.Device;
 import io.proverb.verbs.VerbsException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketException;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -139,6 +142,7 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
     String name =
         switch (message) {
           case Clc.Proposal _ -> "a Proposal";
+          case Clc.Invitation _, Clc.Joined _ -> "a message about a managed link";
           case Clc.Terms terms -> terms.confirm() ? "a Confirm" : "an Accept";
           default -> "a message for SMC-D";
         };
@@ -151,15 +155,30 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
   }
 
   /** Makes a new group, which ends with this handshake unless its first link comes up. */
+  final LinkGroup found(GroupTerms terms) {
+    founded = LinkGroup.open(context.groups, options, terms, ports);
+    return founded;
+  }
+
+  /** The same with a direct link, on which it takes the first place. */
   final Reservation found(GroupTerms terms, LocalPort port) throws DeclineException {
+    LinkGroup group = found(terms);
     try {
-      founded = LinkGroup.open(context.groups, options, terms, ports, port);
+      return reserveFirst(group, group.openFirstLink(port));
     } catch (VerbsException failure) {
       throw DeclineException.of(failure);
     }
-    Reservation first = reserve(founded, founded.links().getFirst());
+  }
+
+  final Reservation reserveFirst(LinkGroup group, Link link) throws DeclineException {
+    Reservation first = reserve(group, link);
     first.announce(true);
     return first;
+  }
+
+  /** The devices of the connection manager, if this connection may use one. */
+  final List<Device> managedDevices() {
+    return tcp.connectionManager().map(ConnectionManager::devices).orElse(List.of());
   }
 
   /** Takes a place in a group that is up, and starts to announce the ring if it is new. */

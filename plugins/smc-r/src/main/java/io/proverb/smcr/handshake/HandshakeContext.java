@@ -8,9 +8,13 @@ import io.proverb.smcr.group.GroupTable;
 import io.proverb.smcr.settings.Options;
 import io.proverb.smcr.wire.DeclineReason;
 import io.proverb.smcr.wire.PeerId;
+import java.net.InetAddress;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,12 +22,14 @@ import org.slf4j.LoggerFactory;
 /** What the handshakes of one engine share: its peer ID, its link groups and its reports. */
 public final class HandshakeContext {
   private static final Logger LOG = LoggerFactory.getLogger(HandshakeContext.class);
+  private static final long RETRY_NS = TimeUnit.MINUTES.toNanos(1);
 
   final long peerId;
   final GroupTable groups;
 
   private final Scope scope;
   private final Set<String> warnings = new HashSet<>();
+  private final Map<InetAddress, Long> unreachedSinceNs = new HashMap<>();
   private @Nullable Metrics declines;
 
   /** Draws a peer ID that no other engine has. */
@@ -56,5 +62,15 @@ public final class HandshakeContext {
     if (warnings.add(warning)) {
       LOG.warn("{}", warning);
     }
+  }
+
+  /** Notes that no managed link could be made, so that later connects need not wait to fail. */
+  void onUnreached(InetAddress peer) {
+    unreachedSinceNs.put(peer, scope.now());
+  }
+
+  boolean wasUnreached(InetAddress peer) {
+    unreachedSinceNs.values().removeIf(sinceNs -> scope.now() - sinceNs > RETRY_NS);
+    return unreachedSinceNs.containsKey(peer);
   }
 }

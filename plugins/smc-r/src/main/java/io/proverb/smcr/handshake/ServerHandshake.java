@@ -12,8 +12,10 @@ import io.proverb.smcr.link.LocalPort;
 import io.proverb.smcr.settings.Options;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.DeclineReason;
+import io.proverb.smcr.wire.LinkToken;
 import io.proverb.smcr.wire.PeerId;
 import io.proverb.smcr.wire.Version;
+import io.proverb.verbs.Device;
 import io.proverb.verbs.Gid;
 import io.proverb.verbs.GidEntry;
 import io.proverb.verbs.VerbsException;
@@ -34,13 +36,15 @@ final class ServerHandshake extends Handshake {
     START,
     /** A group is being chosen, or the ring announced. */
     PROPOSED,
+    /** It is the client's turn, to connect a managed link. */
+    INVITED,
     ACCEPTED,
     /** CONFIRM LINK has been sent. */
     CONFIRMED
   }
 
-  /** The way to serve a Proposal. */
-  private record Choice(GroupTerms terms, LocalPort port) {}
+  /** The way to serve a Proposal. With no port, the link is a managed one. */
+  private record Choice(GroupTerms terms, @Nullable LocalPort port) {}
 
   private record Target(Clc.Ring ring, @Nullable PeerRmb rmb) {}
 
@@ -51,6 +55,8 @@ final class ServerHandshake extends Handshake {
   private @Nullable Target target;
   private boolean firstContact;
   private boolean sharingOffered;
+  private boolean mayInvite;
+  private @Nullable ManagedSetup managed;
 
   ServerHandshake(HandshakeContext context, Endpoint endpoint, TcpLink tcp, Options options) {
     super(context, endpoint, tcp, options);
@@ -62,7 +68,14 @@ final class ServerHandshake extends Handshake {
       phase = Phase.PROPOSED;
       v2 = proposal.v2() != null;
       sharingOffered = proposal.sharedCursors();
+      mayInvite =
+          managedDevices().stream()
+              .map(Device::linkType)
+              .anyMatch(proposal.managedLinks()::contains);
       choice = choose(proposal);
+    } else if (phase == Phase.INVITED && message instanceof Clc.Joined) {
+      phase = Phase.PROPOSED;
+      Objects.requireNonNull(managed).startDeadline();
     } else if (phase == Phase.ACCEPTED
         && message instanceof Clc.Terms confirm
         && confirm.confirm()) {
@@ -89,7 +102,12 @@ final class ServerHandshake extends Handshake {
     Clc.V2Offer v2Offer = proposal.v2();
     if (v2Offer != null && options.version.isV2()) {
       try {
-        return chooseV2(proposal.peerId(), v2Offer);
+        Choice chosen = chooseV2(proposal.peerId(), v2Offer);
+        if (chosen.port != null
+            || v1Offer == null
+            || !isRoceV1(ports.find(false, options, v1Offer.gid()))) {
+          return chosen;
+        }
       } catch (DeclineException declined) {
         // Where one address serves both versions, version 1 would only get around the EIDs.
         if (v1Offer == null || !isRoceV1(ports.find(false, options, v1Offer.gid()))) {
@@ -125,10 +143,10 @@ final class ServerHandshake extends Handshake {
               + "; give both the same eid");
     }
     LocalPort port = port(true, offer.gid());
+    Gid peer = peerGid(port, offer.gid());
     Version version = offer.version() == Version.V2_1 ? options.version : Version.V2;
     if (version == Version.V2) {
-      return new Choice(
-          new GroupTerms(true, version, eid, peerId, offer.gid(), Clc.Limits.FIXED), port);
+      return new Choice(new GroupTerms(true, version, eid, peerId, peer, Clc.Limits.FIXED), port);
     }
     if (offer.limits().connections() < Clc.Limits.MIN_CONNECTIONS) {
       throw new DeclineException(
@@ -137,23 +155,28 @@ final class ServerHandshake extends Handshake {
     if (offer.limits().links() == 0) {
       throw new DeclineException(DeclineReason.MAX_LINKS, "the client allows no link");
     }
-    return new Choice(
-        new GroupTerms(true, version, eid, peerId, offer.gid(), offer.limits()), port);
+    return new Choice(new GroupTerms(true, version, eid, peerId, peer, offer.limits()), port);
   }
 
   private Choice chooseV1(long peerId, Clc.V1Offer offer) throws DeclineException {
     LocalPort port = port(false, offer.gid());
-    if (!port.isUnframed() && !offer.subnets().contains(ports.subnet())) {
+    if (port != null && !port.isUnframed() && !offer.subnets().contains(ports.subnet())) {
       throw new DeclineException(
           DeclineReason.SUBNET, "the client is in another subnet; use version 2");
     }
     return new Choice(
-        new GroupTerms(true, Version.V1, "", peerId, offer.gid(), Clc.Limits.FIXED), port);
+        new GroupTerms(true, Version.V1, "", peerId, peerGid(port, offer.gid()), Clc.Limits.FIXED),
+        port);
   }
 
-  private LocalPort port(boolean forV2, Gid peer) throws DeclineException {
-    LocalPort port = ports.find(forV2, options, peer);
-    if (port == null) {
+  private Gid peerGid(@Nullable LocalPort port, Gid offered) {
+    return port == null ? Gid.of(tcp.remoteAddress().getAddress()) : offered;
+  }
+
+  /** The port for a direct link, or null if the link is to be a managed one. */
+  private @Nullable LocalPort port(boolean forV2, Gid peer) throws DeclineException {
+    LocalPort port = peer.equals(Clc.NO_GID) ? null : ports.find(forV2, options, peer);
+    if (port == null && !mayInvite) {
       throw new DeclineException(DeclineReason.NO_DEVICE, ports.describeLack());
     }
     return port;
@@ -161,8 +184,8 @@ final class ServerHandshake extends Handshake {
 
   @Override
   void advance() throws IOException, DeclineException {
-    if (reservation == null && choice != null) {
-      reservation = place(choice);
+    if (reservation == null && choice != null && phase == Phase.PROPOSED) {
+      reservation = managed == null ? place(choice) : placeOn(managed);
     }
     if (reservation == null) {
       return;
@@ -180,8 +203,8 @@ final class ServerHandshake extends Handshake {
     }
   }
 
-  /** Joins a group or founds one. Null means that another first contact must finish first. */
-  private @Nullable Reservation place(Choice chosen) throws DeclineException {
+  /** Joins a group or founds one. Null means that a link must come up first. */
+  private @Nullable Reservation place(Choice chosen) throws IOException, DeclineException {
     for (LinkGroup group : context.groups.all()) {
       if (serves(group, chosen.terms) && group.hasRoom()) {
         if (group.isStarting()) {
@@ -189,13 +212,37 @@ final class ServerHandshake extends Handshake {
           return null;
         }
         Link link = group.isUp() ? group.nextLink() : null;
-        if (link != null && ports.allows(link.port.device())) {
+        if (link != null && allows(link.port)) {
           return join(group, link);
         }
       }
     }
     firstContact = true;
-    return found(withOwnLimits(chosen), chosen.port);
+    if (chosen.port != null) {
+      return found(withOwnLimits(chosen), chosen.port);
+    }
+    invite(withOwnLimits(chosen));
+    return null;
+  }
+
+  private boolean allows(LocalPort port) {
+    return port.isManaged()
+        ? mayInvite && managedDevices().contains(port.device())
+        : ports.allows(port.device());
+  }
+
+  private void invite(GroupTerms terms) throws IOException, DeclineException {
+    managed = new ManagedSetup(endpoint.scope(), found(terms), LinkToken.random(), wake);
+    int port = managed.listen(tcp.connectionManager().orElseThrow());
+    phase = Phase.INVITED;
+    send(
+        new Clc.Invitation(
+            context.peerId, terms.version(), terms.eid(), terms.limits(), port, managed.token));
+  }
+
+  private @Nullable Reservation placeOn(ManagedSetup setup) throws DeclineException {
+    Link link = setup.link();
+    return link == null ? null : reserveFirst(setup.group, link);
   }
 
   /** Linux sends a peer ID of zero with a version 2 offer, so the address must match as well. */
@@ -215,11 +262,15 @@ final class ServerHandshake extends Handshake {
    */
   private GroupTerms withOwnLimits(Choice chosen) {
     GroupTerms terms = chosen.terms;
-    boolean expected =
-        terms.version() != Version.V2_1
-            && !PeerId.isProverb(terms.peerId())
-            && chosen.port.supportsFailover();
-    int links = expected ? options.limits.links() : linksFrom(chosen.port);
+    LocalPort port = chosen.port;
+    int links = 1;
+    if (port != null) {
+      boolean expected =
+          terms.version() != Version.V2_1
+              && !PeerId.isProverb(terms.peerId())
+              && port.supportsFailover();
+      links = expected ? options.limits.links() : linksFrom(port);
+    }
     var limits =
         new Clc.Limits(
             Math.min(terms.limits().connections(), options.limits.connections()),

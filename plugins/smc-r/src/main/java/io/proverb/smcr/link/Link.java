@@ -9,17 +9,21 @@ import io.proverb.smcr.settings.Options;
 import io.proverb.smcr.wire.Cdc;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.LinkEnd;
+import io.proverb.smcr.wire.LinkToken;
 import io.proverb.smcr.wire.Llc;
 import io.proverb.smcr.wire.LlcCodec;
 import io.proverb.smcr.wire.PeerId;
 import io.proverb.smcr.wire.Version;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionStatus;
+import io.proverb.verbs.ConnectParameters;
 import io.proverb.verbs.DirectPath;
 import io.proverb.verbs.Gid;
 import io.proverb.verbs.Retries;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Locale;
@@ -68,6 +72,8 @@ public final class Link implements QueueHandler {
   private State state = State.CONNECTING;
   private int number;
   private @Nullable LinkEnd peer;
+  private ByteOrder peerOrder = ByteOrder.LITTLE_ENDIAN;
+  private @Nullable LinkBinding binding;
   private String failure = "";
   private boolean causeKnown;
   private boolean confirmed;
@@ -179,9 +185,35 @@ public final class Link implements QueueHandler {
     return peer != null && peer.gid().equals(end.gid()) && peer.queuePair() == end.queuePair();
   }
 
+  /** Has the connection manager connect a managed link, and ties it to its handshake. */
+  public LinkBinding bind(LinkToken token, Task onBound) throws VerbsException {
+    binding = new LinkBinding(this, token, onBound);
+    binding.start(retries());
+    return binding;
+  }
+
+  @Override
+  public void onEstablished(ConnectParameters stated) {
+    if (binding != null && isConnecting()) {
+      binding.onEstablished();
+    }
+  }
+
+  private Retries retries() {
+    return new Retries(TRANSPORT_RETRIES, options.rnrRetry);
+  }
+
+  private boolean wantsCredits() {
+    return options.credits || !port.retriesSends();
+  }
+
+  /** Notes the peer's end, and connects to it unless the connection manager has. */
   public void connect(LinkEnd end) throws VerbsException {
     peer = end;
     metrics.attribute("peer", end.gid() + " qp " + end.queuePair());
+    if (port.isManaged()) {
+      return;
+    }
     queues
         .queue()
         .connect(
@@ -192,14 +224,14 @@ public final class Link implements QueueHandler {
                 end.psn(),
                 localEnd().mtu(),
                 1,
-                new Retries(TRANSPORT_RETRIES, options.rnrRetry),
+                retries(),
                 options.settings));
   }
 
   /** The server's first message on a link, which also offers credits. */
   public void requestConfirmation() {
     deadline.schedule(options.linkTimeoutNs);
-    sendConfirmLink(false, options.credits);
+    sendConfirmLink(false, wantsCredits());
   }
 
   private void sendConfirmLink(boolean response, boolean credits) {
@@ -227,9 +259,13 @@ public final class Link implements QueueHandler {
       return;
     }
     boolean credits =
-        options.credits
+        wantsCredits()
             && confirm.receives() >= Options.MIN_DEPTH
             && confirm.receives() <= Options.MAX_DEPTH;
+    if (!credits && !port.retriesSends()) {
+      fail("the peer takes no credits, without which this device drops the link");
+      return;
+    }
     if (!confirm.response()) {
       number = confirm.linkNumber();
       sendConfirmLink(true, credits);
@@ -247,7 +283,7 @@ public final class Link implements QueueHandler {
   }
 
   public void send(Llc message) {
-    if (!sender.sendLlc(LlcCodec.encode(message, terms.version().isV2()))) {
+    if (!sender.sendLlc(LlcCodec.encode(message, terms.version().isV2(), peerOrder))) {
       fail("the peer keeps sending requests and does not take the answers");
     }
   }
@@ -297,16 +333,19 @@ public final class Link implements QueueHandler {
   }
 
   private void onOther(int slot, int length) {
-    Llc message = LlcCodec.decode(receiver.read(slot, length));
+    ByteBuffer bytes = receiver.read(slot, length);
+    Llc message = LlcCodec.decode(bytes);
     repost(slot);
     sender.onReposted();
     switch (message) {
       case null -> {}
       case Llc.ConfirmLink confirm -> {
         if (isConnecting()) {
+          peerOrder = LlcCodec.hostOrder(bytes);
           onConfirmLink(confirm);
         }
       }
+      case Llc.TestLink test when binding != null && isConnecting() -> binding.onToken(test);
       case Llc.TestLink test when !isActive() -> {}
       case Llc.TestLink test when test.response() -> keepalive.restart();
       case Llc.TestLink test -> send(new Llc.TestLink(true, test.first(), test.second()));

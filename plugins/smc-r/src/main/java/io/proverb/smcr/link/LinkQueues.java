@@ -9,6 +9,7 @@ import io.proverb.smcr.settings.Options;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.Llc;
 import io.proverb.verbs.Access;
+import io.proverb.verbs.ConnectionId;
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.QueueCapacity;
 import io.proverb.verbs.VerbsException;
@@ -79,7 +80,10 @@ public record LinkQueues(
             .noting(wanted, cause);
       } catch (VerbsException failure) {
         scope.close();
-        if (failure.reason() != VerbsException.Reason.NO_RESOURCES || !depths.exceeds(floor)) {
+        // A managed connection goes with its first queue pair.
+        if (failure.reason() != VerbsException.Reason.NO_RESOURCES
+            || !depths.exceeds(floor)
+            || port.isManaged()) {
           throw failure;
         }
         depths = depths.halvedDownTo(floor);
@@ -98,7 +102,11 @@ public record LinkQueues(
             depths.receives,
             v2 ? 2 : 1,
             inline >= Clc.MIN_RING ? inline : MODEST_INLINE);
-    WorkQueue queue = domain.createQueue(port.entry(), asked, handler);
+    ConnectionId connection = port.connection();
+    WorkQueue queue =
+        connection == null
+            ? domain.createQueue(port.entry(), asked, handler)
+            : domain.createQueue(connection, asked, handler);
     QueueCapacity granted = queue.capacity();
     int sends = granted.sendDepth() / ENTRIES_PER_SLOT;
     int receives = granted.receiveDepth();

@@ -1,12 +1,44 @@
 package io.proverb.smcr.link;
 
 import io.proverb.verbs.Capability;
+import io.proverb.verbs.ConnectionId;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.Gid;
 import io.proverb.verbs.GidEntry;
+import org.jspecify.annotations.Nullable;
 
-/** A device and the address on it from which a link is made. */
-public record LocalPort(Device device, GidEntry entry) {
+/**
+ * A device and the address on it from which a link is made.
+ *
+ * @param connection what a managed link is made from, or null for a direct one
+ */
+public record LocalPort(Device device, GidEntry entry, @Nullable ConnectionId connection) {
+  /** Only the handshake's messages need an MTU; the connection manager finds the real one. */
+  private static final int NOMINAL_MTU = 4096;
+
+  /** A port for direct links. */
+  public LocalPort(Device device, GidEntry entry) {
+    this(device, entry, null);
+  }
+
+  /** The port of one managed link, which the handshake names by its IP address. */
+  public static LocalPort of(ConnectionId connection) {
+    Gid gid = Gid.of(connection.localAddress().getAddress());
+    return new LocalPort(
+        connection.device(),
+        new GidEntry(1, 0, gid, GidEntry.Type.OTHER, 0, NOMINAL_MTU),
+        connection);
+  }
+
+  public boolean isManaged() {
+    return connection != null;
+  }
+
+  /** Whether a send that finds no receive is repeated. If not, the link needs credits. */
+  boolean retriesSends() {
+    return !isManaged() || device.capabilities().contains(Capability.RNR_RETRY);
+  }
+
   public Gid gid() {
     return entry.gid();
   }
@@ -17,12 +49,14 @@ public record LocalPort(Device device, GidEntry entry) {
 
   /** Whether a group on this port could move its connections to another link. */
   public boolean supportsFailover() {
-    return device.capabilities().contains(Capability.SHARED_REGIONS) && acknowledges();
+    return !isManaged()
+        && device.capabilities().contains(Capability.SHARED_REGIONS)
+        && acknowledges();
   }
 
   /** Whether a peer on this port could map this end's rings. */
   public boolean sharesMemory() {
-    return device.capabilities().contains(Capability.SHARED_MEMORY);
+    return !isManaged() && device.capabilities().contains(Capability.SHARED_MEMORY);
   }
 
   /** Whether a request that completes here is known to have reached the peer. */

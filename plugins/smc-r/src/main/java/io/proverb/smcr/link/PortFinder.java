@@ -54,7 +54,7 @@ public final class PortFinder {
   /** Why {@link #find} may have found nothing. */
   public String describeLack() {
     return devices.isEmpty()
-        ? "no RDMA device here can connect directly to that peer; SMC-R needs shm or ibverbs"
+        ? "the two ends have no kind of RDMA device in common; without adapters, set provider=iwarp on both"
         : "none of "
             + devices.stream().map(Device::name).toList()
             + " has a fitting address on the interface of "

@@ -1,7 +1,9 @@
 package io.proverb.smcr.wire;
 
 import io.proverb.verbs.Gid;
+import io.proverb.verbs.LinkType;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A message of the handshake on the TCP connection. */
@@ -15,13 +17,40 @@ public sealed interface Clc {
   /** The most EIDs in a Proposal. */
   int MAX_EIDS = 8;
 
+  /** The address in an offer of a client that can make only managed links. */
+  Gid NO_GID = new Gid(0, 0);
+
   /**
    * The client's opening. An offer that is null was not made for SMC-R.
    *
    * @param sharedCursors whether the client offers them, which only Proverb does
+   * @param managedLinks the kinds of link that it can make through a connection manager, which also
+   *     only Proverb does
    */
-  record Proposal(long peerId, @Nullable V1Offer v1, @Nullable V2Offer v2, boolean sharedCursors)
+  record Proposal(
+      long peerId,
+      @Nullable V1Offer v1,
+      @Nullable V2Offer v2,
+      boolean sharedCursors,
+      Set<LinkType> managedLinks)
+      implements Clc {
+    /** A Proposal of direct links only. */
+    public Proposal(
+        long peerId, @Nullable V1Offer v1, @Nullable V2Offer v2, boolean sharedCursors) {
+      this(peerId, v1, v2, sharedCursors, Set.of());
+    }
+  }
+
+  /**
+   * Proverb's own answer to a Proposal of managed links, at a first contact: the client is to
+   * connect to a port of the connection manager, and to send the token as its first message there.
+   */
+  record Invitation(
+      long peerId, Version version, String eid, Limits limits, int port, LinkToken token)
       implements Clc {}
+
+  /** The client has followed an {@link Invitation}, and the Accept is due. */
+  record Joined(long peerId) implements Clc {}
 
   /** Version 1, which stays within one subnet: one IPv4 subnet, or up to eight IPv6 ones. */
   record V1Offer(Gid gid, long mac, List<Subnet> subnets) {}

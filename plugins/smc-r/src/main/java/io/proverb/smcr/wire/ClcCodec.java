@@ -55,6 +55,8 @@ public final class ClcCodec {
       case Clc.Proposal proposal -> ProposalCodec.encode(proposal);
       case Clc.Terms terms -> encodeTerms(terms);
       case Clc.Decline decline -> encodeDecline(decline);
+      case Clc.Invitation invitation -> InvitationCodec.encode(invitation);
+      case Clc.Joined joined -> InvitationCodec.encode(joined);
       case Clc.OtherMode _ -> throw new IllegalArgumentException("SMC-D is never sent");
     };
   }
@@ -72,6 +74,8 @@ public final class ClcCodec {
     int flags = ClcFrame.flags(bytes);
     return switch (ClcFrame.type(bytes)) {
       case ClcFrame.PROPOSAL -> ProposalCodec.decode(bytes);
+      case ClcFrame.INVITATION -> InvitationCodec.decode(bytes);
+      case ClcFrame.JOINED -> new Clc.Joined(bytes.getLong(PEER_ID));
       case ClcFrame.DECLINE ->
           new Clc.Decline(
               ClcFrame.isV2(bytes),

@@ -19,6 +19,8 @@ final class ClcFrame {
   static final int ACCEPT = 2;
   static final int CONFIRM = 3;
   static final int DECLINE = 4;
+  static final int INVITATION = 0x81;
+  static final int JOINED = 0x82;
   static final int PEER_ID = 8;
   static final int GID = 16;
   static final int MAC = 32;
@@ -46,8 +48,9 @@ final class ClcFrame {
   static int length(ByteBuffer header) throws ProtocolException {
     checkEyeCatcher(header, 0);
     int length = u16(header, LENGTH);
-    if (type(header) < PROPOSAL || type(header) > DECLINE) {
-      throw malformed("its type is " + type(header));
+    int type = type(header);
+    if ((type < PROPOSAL || type > DECLINE) && type != INVITATION && type != JOINED) {
+      throw malformed("its type is " + type);
     }
     if (length < SHORTEST || length > LONGEST) {
       throw malformed("its length is " + length);

@@ -13,13 +13,14 @@ import static io.proverb.smcr.wire.Fields.u24;
 import static io.proverb.smcr.wire.Fields.u8;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns LLC messages into bytes and back. Linux writes two version 2 fields in host order, the
- * length and the count of keys in ADD LINK, so they are sent little-endian and never read.
+ * length and the count of keys in ADD LINK, so they are sent in the peer's order, and never read.
  */
 public final class LlcCodec {
   private static final int CONFIRM_LINK = 1;
@@ -58,10 +59,15 @@ public final class LlcCodec {
 
   /** The bytes of a message, in a group of version 1 or 2. */
   public static ByteBuffer encode(Llc message, boolean v2) {
+    return encode(message, v2, ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** The same for a peer whose {@link #hostOrder} is known. */
+  public static ByteBuffer encode(Llc message, boolean v2, ByteOrder hostOrder) {
     ByteBuffer bytes =
         switch (message) {
           case Llc.ConfirmLink confirm -> encodeConfirmLink(confirm);
-          case Llc.AddLink add -> encodeAddLink(add, v2);
+          case Llc.AddLink add -> encodeAddLink(add, v2, hostOrder);
           case Llc.AddLinkKeys keys -> encodeAddLinkKeys(keys);
           case Llc.RequestAddLink request -> encodeRequestAddLink(request);
           case Llc.DeleteLink delete ->
@@ -74,10 +80,22 @@ public final class LlcCodec {
               start(TEST_LINK, 0).putLong(4, test.first()).putLong(12, test.second());
         };
     put8(bytes, 0, u8(bytes, 0) | flag(v2, V2));
-    put8(bytes, 1, bytes.limit());
-    put8(bytes, 2, u8(bytes, 2) | bytes.limit() >> 8);
+    if (v2) {
+      putInHostOrder(bytes, 1, bytes.limit(), hostOrder);
+    } else {
+      put8(bytes, 1, bytes.limit());
+    }
     put8(bytes, FLAGS, u8(bytes, FLAGS) | flag(message.response(), RESPONSE));
     return bytes;
+  }
+
+  private static void putInHostOrder(ByteBuffer bytes, int at, int value, ByteOrder hostOrder) {
+    bytes.duplicate().order(hostOrder).putShort(at, (short) value);
+  }
+
+  /** The byte order of the host that sent a CONFIRM LINK, which its length shows in version 2. */
+  public static ByteOrder hostOrder(ByteBuffer confirmLink) {
+    return u16(confirmLink, 1) == Llc.LENGTH ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
   }
 
   /**
@@ -158,7 +176,7 @@ public final class LlcCodec {
         credits ? u16(bytes, CREDIT_RECEIVES) : 0);
   }
 
-  private static ByteBuffer encodeAddLink(Llc.AddLink add, boolean v2) {
+  private static ByteBuffer encodeAddLink(Llc.AddLink add, boolean v2, ByteOrder hostOrder) {
     boolean extended = v2 && !add.rejected();
     int length = extended ? ADD_KEYS + NEW_KEY * add.keys().size() : Llc.LENGTH;
     ByteBuffer bytes = start(ADD_LINK, flag(add.rejected(), REJECTED), length);
@@ -173,7 +191,7 @@ public final class LlcCodec {
     if (extended) {
       put8(bytes, ADD_ROUTE, flag(add.direct(), DIRECT));
       putGid(bytes, 46, end.gid());
-      bytes.putShort(70, Short.reverseBytes((short) add.keys().size()));
+      putInHostOrder(bytes, 70, add.keys().size(), hostOrder);
       putNewKeys(bytes, ADD_KEYS, add.keys());
     }
     return bytes;

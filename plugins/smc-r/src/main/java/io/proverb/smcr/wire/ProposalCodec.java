@@ -12,10 +12,13 @@ import static io.proverb.smcr.wire.Fields.u16;
 import static io.proverb.smcr.wire.Fields.u8;
 
 import io.proverb.verbs.Gid;
+import io.proverb.verbs.LinkType;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The Proposal, whose parts are found by offsets: a subnet area and a version 2 extension. */
@@ -26,6 +29,12 @@ final class ProposalCodec {
   private static final int EXTENSION_ORIGIN = 52;
   private static final int CURSORS = 60;
   private static final int SHARED = 1;
+  private static final int MANAGED_LINKS = 61;
+
+  /** By their bits in {@link #MANAGED_LINKS}, lowest first. */
+  private static final List<LinkType> LINK_TYPES =
+      List.of(LinkType.INFINIBAND, LinkType.ROCE, LinkType.IWARP);
+
   private static final int V2_END = 80;
 
   private static final int IPV4_LENGTH = 4;
@@ -50,7 +59,11 @@ final class ProposalCodec {
   static ByteBuffer encode(Clc.Proposal proposal) {
     Clc.V1Offer v1 = proposal.v1();
     Clc.V2Offer v2 = proposal.v2();
-    int subnets = v2 == null && !proposal.sharedCursors() ? V1_END : V2_END;
+    int managed = 0;
+    for (int bit = 0; bit < LINK_TYPES.size(); bit++) {
+      managed |= Fields.flag(proposal.managedLinks().contains(LINK_TYPES.get(bit)), 1 << bit);
+    }
+    int subnets = v2 == null && !proposal.sharedCursors() && managed == 0 ? V1_END : V2_END;
     int extension = subnets + (v1 == null ? 0 : IPV6_LIST + IPV6_ENTRY * ipv6Count(v1));
     int end = extension + (v2 == null ? 0 : EIDS + NAME * v2.eids().size());
     ByteBuffer bytes =
@@ -62,6 +75,9 @@ final class ProposalCodec {
             proposal.peerId());
     if (proposal.sharedCursors()) {
       put8(bytes, CURSORS, SHARED);
+    }
+    if (managed != 0) {
+      put8(bytes, MANAGED_LINKS, managed);
     }
     if (v1 != null) {
       put16(bytes, SUBNETS_DISTANCE, subnets - V1_END);
@@ -114,16 +130,19 @@ final class ProposalCodec {
         bytes.getLong(ClcFrame.PEER_ID),
         offersSmcR(flags) ? decodeV1(bytes) : null,
         ClcFrame.isV2(bytes) && offersSmcR(flags >> 2) ? decodeV2(bytes) : null,
-        offersSharedCursors(bytes));
+        ownByte(bytes, CURSORS) == SHARED,
+        IntStream.range(0, LINK_TYPES.size())
+            .filter(bit -> (ownByte(bytes, MANAGED_LINKS) & 1 << bit) != 0)
+            .mapToObj(LINK_TYPES::get)
+            .collect(Collectors.toUnmodifiableSet()));
   }
 
-  /** The byte is a reserved one, which a Proposal for version 1 alone need not have. */
-  private static boolean offersSharedCursors(ByteBuffer bytes) {
+  /** A reserved byte that Proverb uses, or 0. A Proposal for version 1 alone need not have it. */
+  private static int ownByte(ByteBuffer bytes, int at) {
     boolean present = ClcFrame.isV2(bytes) || u16(bytes, SUBNETS_DISTANCE) >= V2_END - V1_END;
-    return PeerId.isProverb(bytes.getLong(ClcFrame.PEER_ID))
-        && present
-        && bytes.limit() > V2_END
-        && u8(bytes, CURSORS) == SHARED;
+    return PeerId.isProverb(bytes.getLong(ClcFrame.PEER_ID)) && present && bytes.limit() > V2_END
+        ? u8(bytes, at)
+        : 0;
   }
 
   private static boolean offersSmcR(int bits) {
