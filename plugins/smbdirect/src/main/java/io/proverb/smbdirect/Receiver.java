@@ -7,7 +7,6 @@ import io.proverb.verbs.ReceiveRequest;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +28,7 @@ final class Receiver {
   private final Inbox inbox;
   private final Reassembly reassembly;
   private final DataHeader header = new DataHeader();
-  private final ReceiveRequest[] chain =
-      Stream.generate(ReceiveRequest::new).limit(CHAIN).toArray(ReceiveRequest[]::new);
+  private final ReceiveRequest[] chain = new ReceiveRequest[CHAIN];
   private final int receiveSize;
   private final long highBacklog;
   private final long fullBacklog;
@@ -121,6 +119,9 @@ final class Receiver {
           inbox.evict();
         }
         int slot = buffers.take();
+        if (chain[i] == null) {
+          chain[i] = new ReceiveRequest();
+        }
         next =
             chain[i]
                 .receive(queue.requestId(TAG | slot))

@@ -10,7 +10,6 @@ import io.proverb.verbs.SendRequest;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +32,7 @@ final class SendQueue {
   private final GrowingPool slots;
   private final boolean signalsRarely;
   private final int inlineBytes;
-  private final SendRequest[] chain =
-      Stream.generate(SendRequest::new).limit(CHAIN).toArray(SendRequest[]::new);
+  private final SendRequest[] chain = new SendRequest[CHAIN];
   private final MemorySegment inlineHeaders;
   private final IntQueue outstanding;
   private final boolean[] endsChain;
@@ -86,7 +84,8 @@ final class SendQueue {
   /** Posts an RDMA write of nothing, which needs no credit, key or running peer, only a path. */
   void probe() {
     if (isIdle() && hasSlot()) {
-      chain[chained].write(takeSlot(), 0, 0);
+      long id = takeSlot();
+      chain[chained].write(id, 0, 0);
       needsSignal = true;
       extendChain();
       flush();
@@ -152,6 +151,9 @@ final class SendQueue {
   }
 
   private long takeSlot() {
+    if (chain[chained] == null) {
+      chain[chained] = new SendRequest();
+    }
     newestSlot = slots.take();
     endsChain[newestSlot] = false;
     outstanding.add(newestSlot);

@@ -12,17 +12,18 @@ final class Extents {
 
   /** The offset of a range that is now in use, or {@link #NONE}. */
   long take(long length) {
-    long offset =
-        lengthByOffset.entrySet().stream()
-            .filter(range -> range.getValue() >= length)
-            .map(Map.Entry::getKey)
-            .findFirst()
-            .orElse(NONE);
-    Long found = lengthByOffset.remove(offset);
-    if (found != null && found > length) {
-      lengthByOffset.put(offset + length, found - length);
+    for (Map.Entry<Long, Long> range : lengthByOffset.entrySet()) {
+      long offset = range.getKey();
+      long found = range.getValue();
+      if (found >= length) {
+        lengthByOffset.remove(offset);
+        if (found > length) {
+          lengthByOffset.put(offset + length, found - length);
+        }
+        return offset;
+      }
     }
-    return offset;
+    return NONE;
   }
 
   void give(long offset, long length) {

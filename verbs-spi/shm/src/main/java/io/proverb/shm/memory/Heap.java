@@ -37,6 +37,7 @@ public final class Heap {
   private final SequencedSet<Retired> retired = new LinkedHashSet<>();
   private final List<Retired> occupied = new ArrayList<>();
   private final ReferenceQueue<MemorySegment.Scope> unreferenced = new ReferenceQueue<>();
+  private long everUsed;
 
   public Heap() throws VerbsException {
     file = createFile();
@@ -117,8 +118,11 @@ public final class Heap {
       throw shortage(
           size, file.size(), "of addresses is all that a driver has, and too few are free");
     }
-    // A stale segment or a late peer may have written here since the pages were returned.
-    file.discard(offset, SharedFile.wholePages(size));
+    if (offset < everUsed) {
+      // A stale segment or a late peer may have written here since the pages were returned.
+      file.discard(offset, SharedFile.wholePages(size));
+    }
+    everUsed = Math.max(everUsed, offset + size);
     return offset;
   }
 
@@ -163,10 +167,16 @@ public final class Heap {
   }
 
   private boolean reclaim(Retired range) {
-    if (range.copies.stream().anyMatch(InFlightCopy::isInside)) {
-      return false;
+    for (InFlightCopy copy : range.copies) {
+      if (copy.isInside()) {
+        return false;
+      }
     }
-    free(range.offset, range.size);
+    long length = SharedFile.wholePages(range.size);
+    if (!range.copies.isEmpty()) {
+      file.discard(range.offset, length);
+    }
+    free.give(range.offset, length);
     return true;
   }
 
@@ -179,6 +189,7 @@ public final class Heap {
 
   /** Frees a range that no segment refers to, once these copies into it have ended. */
   public void free(long offset, long size, List<InFlightCopy> copies) {
+    file.discard(offset, SharedFile.wholePages(size));
     Retired range = new Retired(null, offset, size, copies, unreferenced);
     if (!reclaim(range)) {
       occupied.add(range);
