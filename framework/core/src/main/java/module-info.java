@@ -2,6 +2,7 @@
 module io.proverb.core {
   requires transitive io.proverb;
   requires java.management;
+  requires jdk.management;
   requires org.slf4j;
 
   exports io.proverb.core;

@@ -80,7 +80,7 @@ public non-sealed interface ByteStream
     throw Defaults.missing(this, "tryTransferTo");
   }
 
-  /** The bytes that can be read without waiting. */
+  /** The bytes that can be read without waiting. A failure of the connection is left to a read. */
   int available() throws IOException;
 
   /**
@@ -125,13 +125,21 @@ public non-sealed interface ByteStream
     throw Defaults.missing(this, "transferFrom");
   }
 
-  /** As {@link #transferFrom}, but only what fits now, perhaps 0 bytes. */
+  /**
+   * As {@link #transferFrom}, but only what fits now, perhaps 0 bytes. Over plain TCP, what was
+   * taken from the file's own position cannot be put back, and is waited for.
+   */
   default long tryTransferFrom(FileChannel file, long position, long count) throws IOException {
     throw Defaults.missing(this, "tryTransferFrom");
   }
 
   /** Ends the outgoing direction after the bytes already written. Reading goes on. */
   void shutdownOutput() throws IOException;
+
+  /** Makes every read give the end from now on, also one that is waiting. The peer is not told. */
+  default void shutdownInput() throws IOException {
+    throw Defaults.missing(this, "shutdownInput");
+  }
 
   /**
    * The kernel's socket under this stream, for its options alone. It carries the bytes of plain

@@ -34,6 +34,14 @@ public non-sealed interface MessageConnection extends Connection {
     Defaults.consume(parts);
   }
 
+  /**
+   * Whether the peer may revoke this end's grants with {@link #sendAndInvalidate}. If not, that
+   * would end the connection, so do not ask the peer for it.
+   */
+  default boolean acceptsInvalidation() {
+    return false;
+  }
+
   /** As {@link #trySend(ByteBuffer)}, for one message made of the parts' remaining bytes. */
   default boolean trySend(ByteBuffer[] parts) throws IOException {
     boolean sent = trySend(Defaults.join(parts));

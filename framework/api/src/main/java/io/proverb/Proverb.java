@@ -154,7 +154,17 @@ public interface Proverb extends AutoCloseable {
   }
 
   /**
-   * Closes every listener and connection, and waits up to {@code linger} for sent data to leave.
+   * Ends every stream for its peer as the end of the process does with TCP's, and waits as {@link
+   * #close} does. Threads that go on writing then wait for ever, and get no exception. It is for
+   * code that runs after the last shutdown hook.
+   */
+  default void finishForExit() {
+    throw Defaults.missing(this, "finishForExit");
+  }
+
+  /**
+   * Closes every listener and connection, and waits for sent data to leave. It gives up on a peer
+   * that takes nothing for {@code linger}. An exit without this call waits in the same way.
    */
   @Override
   void close();

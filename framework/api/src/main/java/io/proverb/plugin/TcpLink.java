@@ -59,6 +59,15 @@ public interface TcpLink {
     return true;
   }
 
+  /**
+   * As {@link #fallBack(String)}, with a code for counters and alerts in place of {@code declined}.
+   *
+   * @param code one of a small, stable set of names in lower case with hyphens
+   */
+  default void fallBack(String code, String reason) {
+    fallBack(reason);
+  }
+
   /** Makes the coming close a reset. */
   void resetOnClose();
 }

@@ -44,8 +44,9 @@ public interface WorkQueue extends AutoCloseable {
   }
 
   /**
-   * Has the completions that are waiting handled as a {@link Task}. For a sender that has run out
-   * of slots: a thread that only ever writes would otherwise leave them to the background thread.
+   * Has the completions that are waiting handled as a {@link Task}, and the shard polled without a
+   * pause until this queue's next one. Call it whenever accepted data waits for a completion, since
+   * the thread that wrote it may never come back.
    */
   void pollSoon();
 

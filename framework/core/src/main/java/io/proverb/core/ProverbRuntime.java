@@ -1,13 +1,11 @@
 package io.proverb.core;
 
 import io.proverb.Proverb;
-import io.proverb.core.context.InstanceSettings;
 import io.proverb.core.instance.Instance;
-import io.proverb.core.instance.ThreadedPlatform;
 import io.proverb.plugin.Protocol;
 import io.proverb.plugin.TcpMarker;
-import io.proverb.settings.Settings;
 import io.proverb.verbs.VerbsProvider;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +16,7 @@ public interface ProverbRuntime extends Proverb {
    * Opens an instance with nothing installed. The settings are those of {@link Proverb#open(Map)}.
    */
   static ProverbRuntime create(Map<String, String> settings) {
-    Settings checked = InstanceSettings.read(settings);
-    return new Instance(checked, new ThreadedPlatform(checked));
+    return Instance.open(settings, SelectorProvider.provider());
   }
 
   /** Installs a protocol. Of several for one scheme, the latest takes the new connections. */

@@ -4,7 +4,6 @@ import io.proverb.core.shard.Shard;
 import io.proverb.core.tcp.TcpSocket;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -116,7 +115,13 @@ final class MemorySocket implements TcpSocket {
   }
 
   @Override
-  public void bind(InetAddress address) {
+  public void unwatch() {
+    handler = _ -> {};
+    interest = 0;
+  }
+
+  @Override
+  public void bind(InetSocketAddress address) {
     // Every simulated socket has its port from the start.
   }
 

@@ -40,7 +40,7 @@ final class World {
   }
 
   Shard newShard() {
-    var shard = new Shard(clock, owner -> new SteppedPacer(this, owner));
+    var shard = new Shard(clock, owner -> new SteppedPoller(this, owner));
     shards.add(shard);
     movers.add(
         () -> {

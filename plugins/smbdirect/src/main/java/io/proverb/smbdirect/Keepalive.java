@@ -7,9 +7,7 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.TimeUnit;
 
-/**
- * The two timers of an established connection: one doubts a silent peer, one reassures a held one.
- */
+/** The timers of an established connection, which doubt a silent peer and reassure a held one. */
 final class Keepalive {
   /** Half the idle interval of Windows and Linux. */
   private static final long SLOWEST_HEARTBEAT_NS = TimeUnit.SECONDS.toNanos(60);
@@ -35,6 +33,7 @@ final class Keepalive {
   private final Actions actions;
   private final Timer idle;
   private final Timer heartbeat;
+  private final Timer closing;
   private final long intervalNs;
   private final long heartbeatNs;
   private long lastHeardNs;
@@ -47,6 +46,12 @@ final class Keepalive {
     this.actions = actions;
     idle = scope.timer(this::onIdle);
     heartbeat = scope.timer(this::onHeartbeat);
+    closing =
+        scope.timer(
+            () -> {
+              onClosing();
+              actions.probeHost();
+            });
     intervalNs = options.keepalive().toNanos();
     heartbeatNs =
         intervalNs == 0 ? SLOWEST_HEARTBEAT_NS : Math.min(intervalNs / 2, SLOWEST_HEARTBEAT_NS);
@@ -59,7 +64,15 @@ final class Keepalive {
     }
   }
 
+  /**
+   * A close waits for a live peer however long, so it must notice a lost one whatever the settings.
+   */
+  void onClosing() {
+    closing.schedule(SLOWEST_HEARTBEAT_NS / 2);
+  }
+
   void stop() {
+    closing.cancel();
     idle.cancel();
     heartbeat.cancel();
   }

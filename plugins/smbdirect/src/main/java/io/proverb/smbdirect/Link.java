@@ -212,6 +212,7 @@ final class Link implements MessageTransport, Keepalive.Actions {
   @Override
   public void close() {
     closing = true;
+    keepalive.onClosing();
     receiver.discard();
     pump.request();
   }

@@ -180,8 +180,12 @@ final class SendQueue {
         unsignalled = 0;
         needsSignal = false;
       }
+      int posted = chained;
       chained = 0;
       queue.post(chain[0]);
+      for (int i = 0; i < posted; i++) {
+        chain[i].forgetFrom(1);
+      }
     }
   }
 

@@ -27,6 +27,15 @@ public interface Reactor {
   Watch watch(SelectableChannel channel, int operations, IntConsumer handler) throws IOException;
 
   /**
+   * As {@link #watch}, for a channel on which new connections arrive. It is served at once even
+   * while the application is busy elsewhere, at the price of a second wake-up for each event.
+   */
+  default Watch watchArrivals(SelectableChannel channel, int operations, IntConsumer handler)
+      throws IOException {
+    return watch(channel, operations, handler);
+  }
+
+  /**
    * Opens every channel that a driver uses. The system's provider may be one that carries its
    * sockets over this very driver, so {@code SocketChannel.open} and its like must not be used.
    */

@@ -79,4 +79,14 @@ public abstract sealed class ScatterList permits SendRequest, ReceiveRequest {
   public final int length(int entry) {
     return lengths[entry];
   }
+
+  /**
+   * Once posted, lets go of the memory of the pieces from {@code entry} on. Without this, a request
+   * that is kept for reuse keeps an application's inline buffer alive.
+   */
+  public final void forgetFrom(int entry) {
+    for (int i = entry; i < entries; i++) {
+      memories[i] = null;
+    }
+  }
 }

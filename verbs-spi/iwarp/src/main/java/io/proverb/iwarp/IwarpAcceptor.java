@@ -54,7 +54,7 @@ final class IwarpAcceptor implements Acceptor {
     try {
       server.bind(wanted, BACKLOG).configureBlocking(false);
       address = (InetSocketAddress) server.getLocalAddress();
-      watch = driver.reactor.watch(server, SelectionKey.OP_ACCEPT, _ -> onAcceptable());
+      watch = driver.reactor.watchArrivals(server, SelectionKey.OP_ACCEPT, _ -> onAcceptable());
     } catch (IOException e) {
       Wire.close(server);
       throw e;

@@ -44,7 +44,7 @@ public final class DescriptorWatcher implements AutoCloseable {
       Syscall.close(original);
     }
     try {
-      epoll.watch(this::report);
+      epoll.watchArrivals(this::report);
     } catch (VerbsException e) {
       epoll.close();
       throw e;

@@ -74,6 +74,18 @@ public final class NativeChannel implements AutoCloseable {
     }
   }
 
+  /**
+   * As {@link #watch}, for a descriptor on which connections arrive: see {@link
+   * Reactor#watchArrivals}.
+   */
+  public void watchArrivals(Runnable onReadable) throws VerbsException {
+    try {
+      watch = reactor.watchArrivals(channel, SelectionKey.OP_ACCEPT, _ -> onReadable.run());
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
   /** Ends the calls at once. The copy is closed when the reactor next selects. */
   @Override
   public void close() {

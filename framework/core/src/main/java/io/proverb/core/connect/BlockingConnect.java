@@ -3,9 +3,9 @@ package io.proverb.core.connect;
 import io.proverb.Check;
 import io.proverb.Connection;
 import io.proverb.core.connection.Session;
-import io.proverb.core.connection.Waits;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
+import io.proverb.core.shard.Waits;
 import io.proverb.core.status.Printable;
 import io.proverb.core.uri.Target;
 import java.io.IOException;
@@ -13,6 +13,7 @@ import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Connects while the caller waits, and so polls for its own handshake. */
@@ -24,7 +25,7 @@ public final class BlockingConnect implements Session.Outcome {
 
   private final Factory connectors;
   private final Target target;
-  private final Signal ended = new Signal();
+  private @Nullable Signal ended;
   private @Nullable Connection connection;
   private @Nullable IOException failure;
 
@@ -39,6 +40,8 @@ public final class BlockingConnect implements Session.Outcome {
 
   private Connection connect(Connector connector) throws IOException {
     Shard shard = connector.context.shard;
+    var signal = new Signal(shard);
+    ended = signal;
     shard.enter();
     try {
       connector.start();
@@ -46,7 +49,7 @@ public final class BlockingConnect implements Session.Outcome {
         if (failure != null) {
           throw failure;
         }
-        Waits.await(shard, ended, Shard.FOREVER, "connect");
+        Waits.await(shard, signal, Shard.FOREVER, "connect");
       }
       return connection;
     } catch (InterruptedIOException e) {
@@ -84,12 +87,12 @@ public final class BlockingConnect implements Session.Outcome {
   @Override
   public void established(Connection made) {
     connection = made;
-    ended.raise();
+    Objects.requireNonNull(ended).raise();
   }
 
   @Override
   public void failed(IOException cause) {
     failure = cause;
-    ended.raise();
+    Objects.requireNonNull(ended).raise();
   }
 }

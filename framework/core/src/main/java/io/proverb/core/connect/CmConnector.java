@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Connects through the connection manager, trying each provider and port that applies in turn. */
@@ -78,7 +79,12 @@ public final class CmConnector extends Connector {
   /** Providers that could not even try are left out, unless none could. */
   private String summary() {
     if (!tried.isEmpty()) {
-      String each = String.join("; ", tried);
+      String each =
+          String.join("; ", tried)
+              + (context.instance.network.isLocal(host)
+                      && settings.get(UriSettings.PROVIDER).equals(UriSettings.AUTO)
+                  ? context.drivers.localProblem().map(problem -> "; " + problem).orElse("")
+                  : "");
       return onlyRefusals ? "connection refused (" + each + ")" : each;
     }
     return passedOver.isEmpty() ? "no provider is installed" : String.join("; ", passedOver);
@@ -103,7 +109,8 @@ public final class CmConnector extends Connector {
                         route::localAddress,
                         route.remoteAddress(),
                         List.copyOf(passedOver),
-                        context.drivers::providerOf),
+                        context.drivers::providerOf,
+                        Optional.empty()),
                     timeLeftNs(),
                     this);
             session = attempt;

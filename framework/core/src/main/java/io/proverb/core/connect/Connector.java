@@ -4,6 +4,7 @@ import io.proverb.Connection;
 import io.proverb.core.connection.AcceptQueue;
 import io.proverb.core.connection.Session;
 import io.proverb.core.context.ShardContext;
+import io.proverb.core.shard.PollDemand;
 import io.proverb.core.status.Printable;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -11,6 +12,7 @@ import io.proverb.settings.Settings;
 import io.proverb.settings.Units;
 import io.proverb.verbs.Timer;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -54,6 +56,7 @@ public abstract class Connector implements ShardContext.Pending, Session.Outcome
     deadlineNs = context.shard.now() + timeoutNs;
     deadline.schedule(timeoutNs);
     context.pending.add(this);
+    new PollDemand(context.shard, () -> !over).raise();
     attempt(
         () -> {
           context.requireOpen();
@@ -114,6 +117,7 @@ public abstract class Connector implements ShardContext.Pending, Session.Outcome
         switch (cause) {
           case SocketTimeoutException _ -> new SocketTimeoutException(message);
           case ProtocolException _ -> new ProtocolException(message);
+          case BindException _ -> new BindException(message);
           default -> new ConnectException(message);
         };
     described.initCause(cause);

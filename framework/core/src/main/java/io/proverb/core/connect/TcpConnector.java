@@ -1,8 +1,13 @@
 package io.proverb.core.connect;
 
+import io.proverb.Connection;
 import io.proverb.core.connection.Session;
 import io.proverb.core.context.ShardContext;
+import io.proverb.core.context.ShardGroup;
 import io.proverb.core.discovery.DiscoveryClient;
+import io.proverb.core.status.Printable;
+import io.proverb.core.tcp.Network;
+import io.proverb.core.tcp.NioNetwork;
 import io.proverb.core.tcp.TcpSocket;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -14,21 +19,33 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /** Connects by TCP, and finds out on the way whether the peer speaks the protocol. */
 public final class TcpConnector extends Connector {
+  private final ShardGroup shards;
+  private @Nullable SocketChannel given;
   private @Nullable TcpSocket socket;
   private @Nullable DiscoveryClient discovery;
+  private @Nullable String obstacle;
   private boolean connected;
 
+  /** Makes a connector that uses the program's socket, if one is {@code given}. */
   public TcpConnector(
-      ShardContext context, Target target, InetAddress host, Session.Outcome outcome) {
-    super(context, target, host, outcome);
+      ShardGroup shards,
+      Target target,
+      InetAddress host,
+      @Nullable SocketChannel given,
+      Session.Outcome outcome) {
+    super(shards.next(), target, host, outcome);
+    this.shards = shards;
+    this.given = given;
   }
 
   @Override
   void begin() throws IOException {
+    Network network = context.instance.network;
     var remote = new InetSocketAddress(host, target.uri().port().orElseThrow());
     TcpMarker marker = null;
     if (!target.isPlainTcp()) {
@@ -38,21 +55,36 @@ public final class TcpConnector extends Connector {
       marker =
           discovery == null ? TcpHandshake.markerFor(context, target.scheme(), settings) : null;
     }
-    socket = context.instance.network.open(remote, marker);
-    socket.watch(context.shard, _ -> attempt(this::advance));
+    TcpSocket tcp = given == null ? network.open(remote, marker) : network.adopt(given, remote);
+    socket = tcp;
+    given = null;
+    tcp.watch(context.shard, _ -> attempt(this::advance));
+    InetSocketAddress wanted = settings.get(UriSettings.LOCAL_ADDRESS);
+    boolean chosen = wanted.getPort() != 0 || !wanted.getAddress().isAnyLocalAddress();
+    if (tcp.localAddress().getPort() == 0 && (chosen || discovery != null)) {
+      tcp.bind(withSource(wanted, remote));
+    }
     if (discovery != null) {
-      socket.bind(context.instance.network.sourceFor(remote));
-      discovery.register(socket);
+      discovery.register(withSource(tcp.localAddress(), remote), remote);
     }
     advance();
+  }
+
+  /** The address with the wildcard replaced by what the system would choose. */
+  private InetSocketAddress withSource(InetSocketAddress local, InetSocketAddress remote)
+      throws IOException {
+    return local.getAddress().isAnyLocalAddress()
+        ? new InetSocketAddress(context.instance.network.sourceFor(remote), local.getPort())
+        : local;
   }
 
   private @Nullable DiscoveryClient call(Rendezvous rendezvous, InetSocketAddress remote) {
     try {
       return new DiscoveryClient(
           context.shard, rendezvous, target.scheme(), remote, () -> attempt(this::advance));
-    } catch (VerbsException _) {
-      // No local process listens there. A fallback's reason will say where this looked.
+    } catch (VerbsException e) {
+      // A refusal only says that no local process listens there.
+      obstacle = e.reason() == VerbsException.Reason.REFUSED ? null : Printable.message(e);
       return null;
     }
   }
@@ -82,15 +114,39 @@ public final class TcpConnector extends Connector {
       boolean speaks =
           tcp.optionAgreed() || settings.get(UriSettings.DISCOVERY) == UriSettings.Discovery.ASSUME;
       socket = null;
-      var handshake = new TcpHandshake(context, target, false, tcp, timeLeftNs(), this);
       if (target.isPlainTcp()) {
-        handshake.plain();
+        new TcpHandshake(context, target, false, tcp, timeLeftNs(), this).plain();
       } else if (speaks || stage == DiscoveryClient.Stage.CONFIRMED) {
-        handshake.speak(stage == DiscoveryClient.Stage.CONFIRMED);
+        speak(tcp, stage == DiscoveryClient.Stage.CONFIRMED);
       } else {
-        handshake.undiscovered();
+        new TcpHandshake(context, target, false, tcp, timeLeftNs(), this).undiscovered(obstacle);
       }
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void speak(TcpSocket tcp, boolean metLocally) {
+    ShardContext home = shards.forClientPort(tcp.localAddress().getPort());
+    long timeoutNs = timeLeftNs();
+    if (home == context) {
+      new TcpHandshake(home, target, false, tcp, timeoutNs, this).speak(metLocally);
+      return;
+    }
+    tcp.unwatch();
+    var relay =
+        new Session.Outcome() {
+          @Override
+          public void established(Connection connection) {
+            context.shard.execute(() -> TcpConnector.this.established(connection));
+          }
+
+          @Override
+          public void failed(IOException cause) {
+            context.shard.execute(() -> TcpConnector.this.failed(cause));
+          }
+        };
+    home.shard.execute(
+        () -> new TcpHandshake(home, target, false, tcp, timeoutNs, relay).speak(metLocally));
   }
 
   @Override
@@ -100,6 +156,9 @@ public final class TcpConnector extends Connector {
     }
     if (socket != null) {
       socket.close();
+    }
+    if (given != null) {
+      NioNetwork.closeQuietly(given);
     }
   }
 }

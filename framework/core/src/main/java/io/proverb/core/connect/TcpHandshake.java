@@ -1,7 +1,6 @@
 package io.proverb.core.connect;
 
 import io.proverb.core.connection.ConnectionInfo;
-import io.proverb.core.connection.PlainTcp;
 import io.proverb.core.connection.Session;
 import io.proverb.core.context.ProtocolBinding;
 import io.proverb.core.context.ShardContext;
@@ -20,6 +19,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectionKey;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,8 @@ public final class TcpHandshake {
             socket::localAddress,
             socket.remoteAddress(),
             List.of(),
-            context.drivers::providerOf);
+            context.drivers::providerOf,
+            socket.channel().map(NetworkChannel.class::cast));
   }
 
   /**
@@ -80,15 +81,23 @@ public final class TcpHandshake {
 
   private void plain(Optional<String> fallbackReason) {
     try {
-      PlainTcp.establish(
-          context.shard, context.open(info, timeoutNs, outcome), socket, fallbackReason);
+      context.open(info, timeoutNs, outcome).establishTcp(socket, fallbackReason);
     } catch (IOException e) {
       refuse(e);
     }
   }
 
-  /** Goes on without the protocol, because the peer has not shown that it speaks it. */
-  public void undiscovered() {
+  /**
+   * Goes on without the protocol, because the peer has not shown that it speaks it.
+   *
+   * @param obstacle why this end could not use the rendezvous, if that is so
+   */
+  public void undiscovered(@Nullable String obstacle) {
+    String cause = obstacle != null ? obstacle : context.drivers.localProblem().orElse(null);
+    if (cause != null && context.instance.network.isLocal(info.remote().getAddress())) {
+      fallBack("rendezvous-unusable", "this end cannot meet local peers: " + cause);
+      return;
+    }
     String directory = context.instance.settings.get(Rendezvous.DIRECTORY);
     String option =
         context
@@ -103,6 +112,7 @@ public final class TcpHandshake {
                         : "the TCP option is off here (proverb devices says why)")
             .orElse("the TCP option is not installed");
     fallBack(
+        "peer-not-found",
         "the peer did not show that it speaks "
             + info.scheme()
             + ": it was not met "
@@ -114,9 +124,9 @@ public final class TcpHandshake {
             + "; if it does speak it, set discovery=assume on both ends");
   }
 
-  private void fallBack(String reason) {
+  private void fallBack(String code, String reason) {
     if (info.settings().get(UriSettings.FALLBACK)) {
-      context.instance.fallbacks.record(info.scheme(), info.remote().getAddress(), reason);
+      context.instance.fallbacks.record(info.scheme(), info.remote().getAddress(), code, reason);
       plain(Optional.of(reason));
     } else {
       refuse(new ConnectException("fallback=false, and " + reason));
@@ -236,12 +246,17 @@ public final class TcpHandshake {
 
     @Override
     public void fallBack(String reason) {
+      fallBack("declined", reason);
+    }
+
+    @Override
+    public void fallBack(String code, String reason) {
       if (!session.isHandshaking()) {
         return;
       }
       givenUp = true;
       session.giveUp();
-      context.shard.task(() -> TcpHandshake.this.fallBack(Printable.of(reason))).request();
+      context.shard.task(() -> TcpHandshake.this.fallBack(code, Printable.of(reason))).request();
     }
 
     @Override

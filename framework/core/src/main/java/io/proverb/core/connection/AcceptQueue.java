@@ -2,8 +2,11 @@ package io.proverb.core.connection;
 
 import io.proverb.Connection;
 import io.proverb.Listener;
+import io.proverb.core.poll.EventSource;
+import io.proverb.core.shard.Poller;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
+import io.proverb.core.shard.Waits;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
@@ -18,14 +21,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <C> the kind of connection
  */
-public final class AcceptQueue<C extends Connection> implements Listener<C> {
-  final Shard shard;
-  final Subscription.Slot events = new Subscription.Slot();
-
+public final class AcceptQueue<C extends Connection> implements Listener<C>, EventSource.Owner {
+  private final Shard shard;
+  private final EventSource events;
   private final Class<C> kind;
   private final Port port;
   private final ArrayDeque<C> ready = new ArrayDeque<>();
-  private final Signal arrival = new Signal();
+  private final Signal arrival;
   private boolean closed;
 
   /** The listening port behind the queue. */
@@ -48,6 +50,13 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
     this.shard = shard;
     this.kind = kind;
     this.port = port;
+    events = new EventSource(shard);
+    arrival = new Signal(shard);
+  }
+
+  @Override
+  public EventSource events() {
+    return events;
   }
 
   /** Adds an established connection. Called inside any shard. */
@@ -59,7 +68,7 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
           } else {
             ready.add(kind.cast(connection));
             arrival.raise();
-            events.fire(Subscription.READABLE);
+            events.fire(EventSource.READABLE);
           }
         });
   }
@@ -95,7 +104,8 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
       long leftNs = timeoutNs;
       C connection;
       while ((connection = take()) == null) {
-        leftNs = Waits.await(shard, arrival, leftNs, "accept");
+        Waits.check(leftNs, "accept");
+        leftNs = shard.await(arrival, Poller.Manner.FOR_ARRIVALS, leftNs);
       }
       return connection;
     } finally {
@@ -133,9 +143,9 @@ public final class AcceptQueue<C extends Connection> implements Listener<C> {
             port.close();
             ready.forEach(AcceptQueue::discard);
             ready.clear();
-            events.clear();
+            events.close();
             arrival.raise();
-            shard.pacer().releaseClosedChannels();
+            shard.poller().releaseClosedChannels();
           }
         });
   }

@@ -1,19 +1,34 @@
 package io.proverb.core.connection;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
-import java.nio.ReadOnlyBufferException;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers the segment views of the buffers last used, since making a view allocates. */
+/**
+ * Finds a segment over a caller's buffer, since making one allocates. Views are held weakly, so no
+ * buffer is kept alive; a collection empties the cache, and steady traffic causes none.
+ */
+@SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"})
 final class BufferViews {
-  private static final int REMEMBERED = 4;
+  private static final int SLOTS = 1 << 13;
+  private static final int WAYS = 4;
 
-  /** The array behind a heap buffer, so that wrapping it afresh still hits; or else the buffer. */
-  private final @Nullable Object[] keys = new Object[REMEMBERED];
+  /** Shared by all connections, with no lock: a lost entry is only made again. */
+  private static final AtomicReferenceArray<@Nullable WeakReference<View>> TABLE =
+      new AtomicReferenceArray<>(SLOTS);
 
-  private final @Nullable MemorySegment[] views = new MemorySegment[REMEMBERED];
-  private int next;
+  private static final WeakReference<View> NONE = new WeakReference<>(null);
+
+  private WeakReference<View> last = NONE;
+
+  /**
+   * A segment over all of {@code key}.
+   *
+   * @param key the array behind a heap buffer, so that wrapping it afresh still hits; or the buffer
+   */
+  private record View(Object key, MemorySegment segment) {}
 
   /** Where the buffer's position is in its view. */
   static long offsetOf(ByteBuffer buffer) {
@@ -24,33 +39,37 @@ final class BufferViews {
    * A view of the whole buffer. It is checked here, so that a caller's mistake is not taken for a
    * plugin's.
    */
-  @SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"})
   MemorySegment of(ByteBuffer buffer) {
     Object key = buffer.hasArray() ? buffer.array() : buffer;
-    MemorySegment view = null;
-    for (int i = 0; i < REMEMBERED && view == null; i++) {
-      view = keys[i] == key ? views[i] : null;
-    }
-    if (view == null) {
-      view =
-          key instanceof byte[] array
-              ? MemorySegment.ofArray(array)
-              : MemorySegment.ofBuffer(buffer.duplicate().clear());
-      keys[next] = key;
-      views[next] = view;
-      next = (next + 1) % REMEMBERED;
-    }
-    if (!view.scope().isAlive() || !view.isAccessibleBy(Thread.currentThread())) {
+    View view = last.get();
+    MemorySegment segment = (view != null && view.key == key ? view : find(key)).segment;
+    if (!segment.scope().isAlive() || !segment.isAccessibleBy(Thread.currentThread())) {
       throw new IllegalStateException(
           "the buffer's memory is closed, or confined to another thread");
     }
-    return view;
+    return segment;
   }
 
-  MemorySegment writable(ByteBuffer buffer) {
-    if (buffer.isReadOnly()) {
-      throw new ReadOnlyBufferException();
+  private View find(Object key) {
+    int first = System.identityHashCode(key);
+    int free = first + ((first >>> 16) & (WAYS - 1));
+    for (int slot = first; slot != first + WAYS; slot++) {
+      WeakReference<View> entry = TABLE.getAcquire(slot & (SLOTS - 1));
+      View view = entry == null ? null : entry.get();
+      if (entry != null && view != null && view.key == key) {
+        last = entry;
+        return view;
+      }
+      free = view == null ? slot : free;
     }
-    return of(buffer);
+    var view =
+        new View(
+            key,
+            key instanceof byte[] array
+                ? MemorySegment.ofArray(array)
+                : MemorySegment.ofBuffer(((ByteBuffer) key).duplicate().clear()));
+    last = new WeakReference<>(view);
+    TABLE.setRelease(free & (SLOTS - 1), last);
+    return view;
   }
 }

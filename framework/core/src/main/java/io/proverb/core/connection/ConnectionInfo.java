@@ -3,7 +3,9 @@ package io.proverb.core.connection;
 import io.proverb.settings.Settings;
 import io.proverb.verbs.Device;
 import java.net.InetSocketAddress;
+import java.nio.channels.NetworkChannel;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -17,6 +19,7 @@ import java.util.function.Supplier;
  * @param remote the peer's address
  * @param notes why better paths were passed over
  * @param providerOf names a device's provider
+ * @param socket the kernel's socket, if the connection began on one
  */
 public record ConnectionInfo(
     String scheme,
@@ -25,4 +28,5 @@ public record ConnectionInfo(
     Supplier<InetSocketAddress> local,
     InetSocketAddress remote,
     List<String> notes,
-    Function<Device, String> providerOf) {}
+    Function<Device, String> providerOf,
+    Optional<NetworkChannel> socket) {}

@@ -6,6 +6,7 @@ import io.proverb.Grant;
 import io.proverb.Transfer;
 import io.proverb.core.resource.ResourceTracker;
 import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Waits;
 import io.proverb.plugin.Metrics;
 import io.proverb.plugin.Placement;
 import io.proverb.verbs.Access;
@@ -109,9 +110,9 @@ final class DirectPlacement {
   }
 
   private Placement plugin() throws IOException {
-    session.transport();
+    session.requireOpen();
     if (plugin == null) {
-      throw new UnsupportedOperationException(session.info().scheme() + " has no direct placement");
+      throw new UnsupportedOperationException(session.info.scheme() + " has no direct placement");
     }
     return plugin;
   }
@@ -323,8 +324,8 @@ final class DirectPlacement {
 
     void awaitInside(long timeoutNs) throws IOException {
       for (long leftNs = timeoutNs; !done; ) {
-        session.transport();
-        leftNs = session.await(session.transferDone, leftNs, "the transfer");
+        session.requireOpen();
+        leftNs = Waits.await(shard, session.transferDone, leftNs, "the transfer");
       }
       if (failure != null) {
         throw failure;

@@ -2,17 +2,18 @@ package io.proverb.core.connection;
 
 import io.proverb.Status;
 import io.proverb.TransportPath;
+import io.proverb.core.poll.EventSource;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.status.Printable;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** What the application's handles on streams and message connections share. */
-abstract class Handle {
+abstract class Handle implements EventSource.Owner {
   final Session session;
   final Shard shard;
-  final BufferViews sources = new BufferViews();
-  final BufferViews targets = new BufferViews();
 
   private final TransportPath path;
   private final InetSocketAddress localAddress;
@@ -21,7 +22,12 @@ abstract class Handle {
     this.session = session;
     this.shard = session.shard;
     this.path = path;
-    this.localAddress = session.info().local().get();
+    this.localAddress = session.info.local().get();
+  }
+
+  @Override
+  public EventSource events() {
+    return session.events;
   }
 
   public TransportPath path() {
@@ -33,7 +39,7 @@ abstract class Handle {
   }
 
   public InetSocketAddress remoteAddress() {
-    return session.info().remote();
+    return session.info.remote();
   }
 
   public Status status() {
@@ -41,11 +47,21 @@ abstract class Handle {
   }
 
   public boolean isOpen() {
-    return !shard.get(session::isClosedLocally);
+    return !session.isClosedLocally();
+  }
+
+  public CompletableFuture<Void> whenClosed() {
+    return shard.get(session.delivery::future);
   }
 
   public void close() {
     shard.run(session::close);
+    if (session
+        .services
+        .exiting()
+        .get()) { // A shutdown hook's close may be the process's last act.
+      shard.run(() -> Flush.await(shard, List.of(session), shard.now()));
+    }
   }
 
   public void abort() {

@@ -6,38 +6,49 @@ import io.proverb.MessageConnection;
 import io.proverb.Transfer;
 import io.proverb.TransportPath;
 import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Waits;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.verbs.Opcode;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 
 /** The application's handle on a message connection. */
 final class MessageHandle extends Handle implements MessageConnection {
-  private static final long NO_WAIT = -1;
+  /** In place of the time left: a call that may not wait has had its one poll. */
+  private static final long POLLED = -2;
 
+  private final MessagePath messages;
   private final DirectPlacement placement;
-  private final int maxSendSize;
-  private final int maxReceiveSize;
+  private final boolean acceptsInvalidation;
 
   MessageHandle(
-      Session session, TransportPath path, MessageTransport transport, DirectPlacement placement) {
+      Session session,
+      TransportPath path,
+      MessagePath messages,
+      DirectPlacement placement,
+      boolean acceptsInvalidation) {
     super(session, path);
+    this.messages = messages;
     this.placement = placement;
-    maxSendSize = transport.maxSendSize();
-    maxReceiveSize = transport.maxReceiveSize();
+    this.acceptsInvalidation = acceptsInvalidation;
   }
 
   @Override
   public int maxSendSize() {
-    return maxSendSize;
+    return messages.maxSendSize;
   }
 
   @Override
   public int maxReceiveSize() {
-    return maxReceiveSize;
+    return messages.maxReceiveSize;
+  }
+
+  @Override
+  public boolean acceptsInvalidation() {
+    return acceptsInvalidation;
   }
 
   @Override
@@ -50,21 +61,44 @@ final class MessageHandle extends Handle implements MessageConnection {
     send(message, MessageTransport.NO_TOKEN, Waits.nanos(timeout));
   }
 
+  @Override
+  public void send(ByteBuffer[] parts) throws IOException {
+    send(parts, Shard.FOREVER);
+  }
+
   private boolean send(ByteBuffer message, long token, long timeoutNs) throws IOException {
-    if (!message.hasRemaining() || message.remaining() > maxSendSize) {
-      throw new IllegalArgumentException(
-          "a message must have 1 to " + maxSendSize + " bytes, not " + message.remaining());
-    }
+    checkLength(message.remaining());
     shard.enter();
     try {
-      if (timeoutNs != NO_WAIT) {
-        session.onBlockingCall(false);
-      }
-      for (long leftNs = timeoutNs; !sendOnce(message, token); ) {
-        if (timeoutNs == NO_WAIT) {
-          return sendAfterPolling(message, token);
+      onSending();
+      for (long leftNs = timeoutNs; !messages.trySend(message, token); leftNs = awaitRoom(leftNs)) {
+        if (leftNs == POLLED) {
+          session.noteShortWrite();
+          return false;
         }
-        leftNs = session.await(session.writable, leftNs, "send");
+      }
+      return true;
+    } finally {
+      shard.leave();
+    }
+  }
+
+  private boolean send(ByteBuffer[] parts, long timeoutNs) throws IOException {
+    long length = 0;
+    for (ByteBuffer part : parts) {
+      length += part.remaining();
+    }
+    checkLength(length);
+    shard.enter();
+    try {
+      onSending();
+      for (long leftNs = timeoutNs;
+          !messages.trySend(parts, (int) length);
+          leftNs = awaitRoom(leftNs)) {
+        if (leftNs == POLLED) {
+          session.noteShortWrite();
+          return false;
+        }
       }
       return true;
     } finally {
@@ -74,7 +108,12 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   @Override
   public boolean trySend(ByteBuffer message) throws IOException {
-    return send(message, MessageTransport.NO_TOKEN, NO_WAIT);
+    return send(message, MessageTransport.NO_TOKEN, Waits.NO_WAIT);
+  }
+
+  @Override
+  public boolean trySend(ByteBuffer[] parts) throws IOException {
+    return send(parts, Waits.NO_WAIT);
   }
 
   @Override
@@ -83,28 +122,62 @@ final class MessageHandle extends Handle implements MessageConnection {
     send(message, Integer.toUnsignedLong(token), Waits.nanos(timeout));
   }
 
-  private boolean sendAfterPolling(ByteBuffer message, long token) throws IOException {
-    session.assist();
-    boolean sent = sendOnce(message, token);
-    if (!sent) {
-      session.noteShortWrite();
+  private void checkLength(long length) {
+    if (length == 0 || length > messages.maxSendSize) {
+      throw new IllegalArgumentException(
+          "a message must have 1 to " + messages.maxSendSize + " bytes, not " + length);
     }
-    return sent;
   }
 
-  private boolean sendOnce(ByteBuffer message, long token) throws IOException {
-    MessageTransport transport = transport();
-    MemorySegment view = sources.of(message);
-    session.readable.onSent();
+  private void onSending() {
+    shard.poller().onCall();
+    session.readable.strategy().onSent();
+  }
+
+  /** Returns the time that is left. A call that may not wait polls once. */
+  private long awaitRoom(long leftNs) throws InterruptedIOException {
+    if (leftNs != Waits.NO_WAIT) {
+      return Waits.await(shard, session.writable, leftNs, "send");
+    }
+    shard.poller().assist();
+    return POLLED;
+  }
+
+  @Override
+  public boolean isWritable() {
+    shard.enter();
     try {
-      boolean sent =
-          transport.trySend(view, BufferViews.offsetOf(message), message.remaining(), token);
-      if (sent) {
-        message.position(message.limit());
+      if (!messages.isWritable()) {
+        shard.poller().assist();
       }
-      return sent;
-    } catch (RuntimeException | Error fault) {
-      throw session.scope().fault(fault);
+      boolean room = messages.isWritable();
+      if (!room) {
+        session.noteShortWrite();
+      }
+      return room;
+    } finally {
+      shard.leave();
+    }
+  }
+
+  @Override
+  public boolean isReadable() {
+    return peek() != 0;
+  }
+
+  @Override
+  public boolean hasEnded() {
+    return peek() < 0;
+  }
+
+  private int peek() {
+    shard.enter();
+    try {
+      return awaitMessage(Waits.NO_WAIT);
+    } catch (IOException _) {
+      return -1;
+    } finally {
+      shard.leave();
     }
   }
 
@@ -130,7 +203,7 @@ final class MessageHandle extends Handle implements MessageConnection {
                 + target.remaining());
       }
       if (length > 0) {
-        take(target, length);
+        messages.receive(target, length);
       }
       return length;
     } finally {
@@ -140,7 +213,7 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   @Override
   public int tryReceive(ByteBuffer target) throws IOException {
-    return receive(target, NO_WAIT);
+    return receive(target, Waits.NO_WAIT);
   }
 
   @Override
@@ -155,36 +228,16 @@ final class MessageHandle extends Handle implements MessageConnection {
   }
 
   private int awaitMessage(long timeoutNs) throws IOException {
-    if (timeoutNs != NO_WAIT) {
-      session.onBlockingCall(true);
+    shard.poller().onCall();
+    int length = messages.nextLength();
+    if (length == 0 && timeoutNs == Waits.NO_WAIT) {
+      shard.poller().assist();
+      return messages.nextLength();
     }
-    int length = peek();
-    if (length == 0 && timeoutNs == NO_WAIT) {
-      session.assist();
-      return peek();
-    }
-    for (long leftNs = timeoutNs; length == 0; length = peek()) {
-      leftNs = session.await(session.readable, leftNs, "receive");
+    for (long leftNs = timeoutNs; length == 0; length = messages.nextLength()) {
+      leftNs = Waits.await(shard, session.readable, leftNs, "receive");
     }
     return length;
-  }
-
-  private int peek() throws IOException {
-    try {
-      return transport().nextLength();
-    } catch (RuntimeException | Error fault) {
-      throw session.scope().fault(fault);
-    }
-  }
-
-  private void take(ByteBuffer target, int length) throws IOException {
-    MemorySegment view = targets.writable(target);
-    try {
-      transport().receive(view, BufferViews.offsetOf(target));
-    } catch (RuntimeException | Error fault) {
-      throw session.scope().fault(fault);
-    }
-    target.position(target.position() + length);
   }
 
   @Override
@@ -223,9 +276,5 @@ final class MessageHandle extends Handle implements MessageConnection {
         source,
         offset,
         length);
-  }
-
-  private MessageTransport transport() throws IOException {
-    return (MessageTransport) session.transport();
   }
 }

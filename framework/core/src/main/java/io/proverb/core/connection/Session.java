@@ -2,12 +2,15 @@ package io.proverb.core.connection;
 
 import io.proverb.Connection;
 import io.proverb.TransportPath;
+import io.proverb.core.poll.EventSource;
 import io.proverb.core.resource.ResourceTracker;
 import io.proverb.core.resource.RevocableScope;
+import io.proverb.core.shard.PollDemand;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
 import io.proverb.core.status.Printable;
 import io.proverb.core.status.StatusRow;
+import io.proverb.core.tcp.TcpSocket;
 import io.proverb.core.uri.UriSettings;
 import io.proverb.plugin.Endpoint;
 import io.proverb.plugin.MessageTransport;
@@ -15,10 +18,10 @@ import io.proverb.plugin.StreamTransport;
 import io.proverb.plugin.Transport;
 import io.proverb.settings.Settings;
 import io.proverb.settings.Units;
+import io.proverb.verbs.Capability;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.Timer;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
@@ -56,49 +59,69 @@ public final class Session implements Endpoint {
     void failed(IOException cause);
   }
 
-  final Shard shard;
-  final Signal readable = new Signal();
-  final Signal writable = new Signal();
-  final Signal transferDone = new Signal();
-  final Subscription.Slot events = new Subscription.Slot();
+  /** A plugin's code that may fail in either way. */
+  public interface Step {
+    /** Runs it. */
+    void run() throws IOException;
+  }
 
-  private final ResourceTracker resources;
-  private final ConnectionInfo info;
+  final Shard shard;
+  final ResourceTracker resources;
+  final SessionServices services;
+  final ConnectionInfo info;
+  final Signal readable;
+  final Signal writable;
+  final Signal transferDone;
+  final EventSource events;
+  final Delivery delivery;
+
+  /** Whether something waits for threads to stop using the transport. They then {@link #resume}. */
+  volatile boolean heldBack;
+
   private final RevocableScope scope;
   private final StatusRow row;
   private final Timer deadline;
+  private final PollDemand demand;
   private final List<String> notes;
-  private State state = State.HANDSHAKE;
+  private final ResourceTracker.Pin allMemory = _ -> true;
+  private volatile State state = State.HANDSHAKE;
+  private volatile @Nullable IOException failure;
+  private volatile boolean closedLocally;
+  private volatile boolean writeCameUpShort;
   private @Nullable Outcome outcome;
-  private @Nullable Transport transport;
+  private @Nullable DataPath data;
   private @Nullable DirectPlacement placement;
-  private @Nullable IOException failure;
-  private boolean closedLocally;
-  private boolean writeCameUpShort;
+  private boolean closeDue;
+  private boolean delivered;
+  private boolean pinned;
 
   /** Starts a handshake, which has until {@code timeoutNs} from now. */
   public Session(
       Shard shard,
       ResourceTracker resources,
+      SessionServices services,
       ConnectionInfo info,
       long timeoutNs,
       Outcome outcome) {
     this.shard = shard;
     this.resources = resources;
+    this.services = services;
     this.info = info;
     this.outcome = outcome;
+    readable = new Signal(shard);
+    writable = new Signal(shard);
+    transferDone = new Signal(shard);
+    events = new EventSource(shard);
+    delivery = new Delivery(services);
     notes = new ArrayList<>(info.notes());
     scope = resources.open("the " + info.scheme() + " plugin", this::fail);
+    scope.keepWhile(this::holdsMemory);
+    scope.onClose(this::onReleased);
     row = scope.metrics("connection", name());
     deadline = scope.timer(this::onDeadline);
     deadline.schedule(timeoutNs);
+    demand = new PollDemand(shard, () -> state != State.OPEN && state != State.ENDED && !delivered);
     moveTo(State.HANDSHAKE);
-  }
-
-  /** A plugin's code that may fail in either way. */
-  public interface Step {
-    /** Runs it. */
-    void run() throws IOException;
   }
 
   /** Runs a plugin's step of the handshake, and fails the session if it throws. */
@@ -136,11 +159,13 @@ public final class Session implements Endpoint {
 
   @Override
   public void establish(
-      Transport newTransport, Device device, String version, Map<String, String> negotiated) {
+      Transport transport, Device device, String version, Map<String, String> negotiated) {
+    if (outcome == null) {
+      return;
+    }
     Map<String, String> printable = new HashMap<>();
     negotiated.forEach((key, value) -> printable.put(key, Printable.of(value)));
-    establish(
-        newTransport,
+    var path =
         new TransportPath(
             info.scheme(),
             version,
@@ -148,24 +173,41 @@ public final class Session implements Endpoint {
             device.name(),
             printable,
             notes,
-            Optional.empty()));
+            Optional.empty());
+    switch (transport) {
+      case StreamTransport stream -> establish(StreamPath.of(this, stream), path);
+      case MessageTransport messages -> {
+        var carrier = new MessagePath(this, messages);
+        placement = new DirectPlacement(this, resources, messages.placement().orElse(null));
+        boolean invalidates = device.capabilities().contains(Capability.REMOTE_INVALIDATION);
+        open(carrier, new MessageHandle(this, path, carrier, placement, invalidates));
+      }
+    }
   }
 
-  /** Hands the connection to the application. */
-  public void establish(Transport newTransport, TransportPath path) {
-    Outcome listener = outcome;
-    if (listener == null) {
-      return;
-    }
-    Connection connection =
-        switch (newTransport) {
-          case StreamTransport _ -> new StreamHandle(this, path);
-          case MessageTransport messages -> {
-            placement = new DirectPlacement(this, resources, messages.placement().orElse(null));
-            yield new MessageHandle(this, path, messages, placement);
-          }
-        };
-    transport = newTransport;
+  /** Establishes plain TCP over a connected socket, which it takes over. */
+  public void establishTcp(TcpSocket socket, Optional<String> fallbackReason) {
+    scope.onClose(socket::close);
+    var path =
+        new TransportPath(
+            UriSettings.TCP,
+            "",
+            UriSettings.TCP,
+            "",
+            Map.of(),
+            fallbackReason.stream().toList(),
+            fallbackReason);
+    attempt(() -> establish(new TcpPath(this, socket), path));
+  }
+
+  private void establish(StreamPath stream, TransportPath path) {
+    open(stream, new StreamHandle(this, path, stream));
+  }
+
+  private void open(DataPath carrier, Connection connection) {
+    Outcome listener = Objects.requireNonNull(outcome);
+    TransportPath path = connection.path();
+    data = carrier;
     outcome = null;
     deadline.cancel();
     moveTo(State.OPEN);
@@ -195,9 +237,22 @@ public final class Session implements Endpoint {
   }
 
   @Override
+  public void enter(Runnable action) {
+    shard.enter();
+    try {
+      scope.run(action);
+    } finally {
+      shard.leave();
+    }
+  }
+
+  @Override
   public void signalReadable() {
     readable.raise();
-    events.fire(Subscription.READABLE);
+    events.fire(EventSource.READABLE);
+    if (data != null) {
+      data.wakeReader();
+    }
   }
 
   @Override
@@ -205,7 +260,10 @@ public final class Session implements Endpoint {
     writable.raise();
     if (writeCameUpShort) {
       writeCameUpShort = false;
-      events.fire(Subscription.WRITABLE);
+      events.fire(EventSource.WRITABLE);
+    }
+    if (data != null) {
+      data.wakeWriter();
     }
   }
 
@@ -216,18 +274,37 @@ public final class Session implements Endpoint {
     }
   }
 
-  void signalTransferDone() {
-    transferDone.raise();
-    events.fire(Subscription.TRANSFER_DONE);
+  @Override
+  public void signalDelivered() {
+    if (state == State.CLOSING) {
+      delivered = true;
+      deadline.cancel();
+      delivery.end();
+    }
   }
 
+  void signalTransferDone() {
+    transferDone.raise();
+    events.fire(EventSource.TRANSFER_DONE);
+  }
+
+  /** Has the next {@link #signalWritable} reach the event loop. Any thread may call this. */
   void noteShortWrite() {
     writeCameUpShort = true;
   }
 
+  /** Whether a write has come up short, and no room has been signalled since. */
+  boolean awaitsRoom() {
+    return writeCameUpShort;
+  }
+
   @Override
   public void finish() {
-    fail(new SocketException("the connection has ended"));
+    delivered |= state == State.CLOSING;
+    fail(
+        closedLocally
+            ? new ClosedChannelException()
+            : new SocketException("the connection has ended"));
   }
 
   @Override
@@ -235,16 +312,16 @@ public final class Session implements Endpoint {
     if (state == State.ENDED) {
       return;
     }
+    noteEnd(cause);
     moveTo(State.ENDED);
-    transport = null;
-    if (failure == null && !closedLocally) {
-      failure = cause;
-    }
+    wakeAll();
     scope.close();
     if (placement != null) {
       placement.onEnded(cause);
     }
-    wakeAll();
+    if (closedLocally) {
+      delivery.end();
+    }
     Outcome listener = outcome;
     outcome = null;
     if (listener != null) {
@@ -252,21 +329,36 @@ public final class Session implements Endpoint {
     }
   }
 
+  private void noteEnd(IOException cause) {
+    if (failure == null && !closedLocally) {
+      failure = cause;
+    }
+    long dropped = undelivered();
+    if (dropped > 0) {
+      delivery.dropped(dropped, name(), cause, shard.now());
+    }
+  }
+
   /** The application is done with the connection; or, during the handshake, no longer wants it. */
   public void close() {
     closedLocally = true;
     failure = null; // Its stack trace may hold a plugin's classes.
-    events.clear();
+    events.close();
     if (placement != null) {
       placement.closeBuffers();
     }
-    wakeAll();
     if (state == State.HANDSHAKE) {
       fail(new ClosedChannelException());
     } else if (state == State.OPEN) {
       moveTo(State.CLOSING);
-      deadline.schedule(settings().get(UriSettings.LINGER).toNanos());
-      scope.run(Objects.requireNonNull(transport)::close);
+      wakeAll();
+      if (settings().isSet(UriSettings.LINGER)) {
+        deadline.schedule(settings().get(UriSettings.LINGER).toNanos());
+      }
+      closeDue = true;
+      resume();
+    } else if (state == State.ENDED) {
+      delivery.end();
     }
   }
 
@@ -275,11 +367,67 @@ public final class Session implements Endpoint {
     if (state == State.HANDSHAKE) {
       fail(cause);
     } else if (state == State.OPEN || state == State.CLOSING) {
+      noteEnd(cause);
       moveTo(State.ABORTING);
-      failure = closedLocally ? null : cause;
+      closeDue = false;
       wakeAll();
       deadline.schedule(ABORT_GRACE_NS);
-      scope.run(Objects.requireNonNull(transport)::abort);
+      scope.run(Objects.requireNonNull(data)::abort);
+    }
+  }
+
+  /** See {@link io.proverb.Proverb#finishForExit}. */
+  public void finishForExit() {
+    if (state == State.OPEN) {
+      scope.run(Objects.requireNonNull(data)::finishForExit);
+    }
+  }
+
+  /**
+   * Does what had to wait for threads that were using the transport, as far as they have stopped.
+   */
+  void resume() {
+    DataPath carrier = data;
+    heldBack = false;
+    if (scope.isClosed()) {
+      scope.close();
+    } else if (carrier != null) {
+      scope.run(carrier::resume);
+      if (closeDue && !isInUse()) {
+        closeDue = false;
+        scope.run(carrier::close);
+      }
+    }
+  }
+
+  private boolean isInUse() {
+    boolean before = heldBack;
+    heldBack = true;
+    boolean used = data != null && data.isInUse();
+    heldBack = before || used;
+    return used;
+  }
+
+  private boolean holdsMemory() {
+    if (state != State.ENDED) { // The plugin closed the scope itself.
+      finish();
+      return true;
+    }
+    boolean used = isInUse();
+    if (used && !pinned) {
+      pinned = true;
+      resources.pin(allMemory);
+    }
+    return used;
+  }
+
+  private void onReleased() {
+    if (data != null) {
+      data.detach();
+      data = null;
+    }
+    if (pinned) {
+      resources.unpin(allMemory);
     }
   }
 
@@ -292,7 +440,12 @@ public final class Session implements Endpoint {
                       + info.scheme()
                       + " handshake did not finish within connect-timeout="
                       + Units.formatDuration(settings().get(UriSettings.CONNECT_TIMEOUT))));
-      case CLOSING -> abort(new SocketTimeoutException("linger ran out"));
+      case CLOSING ->
+          abort(
+              new SocketTimeoutException(
+                  "linger="
+                      + Units.formatDuration(settings().get(UriSettings.LINGER))
+                      + " ran out"));
       default -> finish();
     }
   }
@@ -300,6 +453,9 @@ public final class Session implements Endpoint {
   private void moveTo(State next) {
     state = next;
     row.attribute("state", next.name().toLowerCase(Locale.ROOT));
+    if (next != State.OPEN && next != State.ENDED) {
+      demand.raise();
+    }
   }
 
   private void wakeAll() {
@@ -309,37 +465,42 @@ public final class Session implements Endpoint {
     signalTransferDone();
   }
 
-  /** The transport of a connection that the application may still use. */
-  Transport transport() throws IOException {
-    Transport current = transport;
-    if (state != State.OPEN || current == null) {
-      throw failure != null ? failure : new ClosedChannelException();
+  /** The bytes that were accepted and still depend on this process. */
+  long undelivered() {
+    try {
+      return data == null || delivered || (state != State.OPEN && state != State.CLOSING)
+          ? 0
+          : data.undelivered();
+    } catch (RuntimeException | LinkageError _) {
+      return 0; // A broken plugin is being ended, and cannot say.
     }
-    return current;
   }
 
-  /** Waits for a signal, or throws if the wait may not go on. Returns the time that is left. */
-  long await(Signal signal, long leftNs, String what) throws InterruptedIOException {
-    return Waits.await(shard, signal, leftNs, what);
+  /** Whether the process could end without a loss, or a cut where a clean end is due. */
+  boolean isFlushed() {
+    return state == State.CLOSING ? delivered : undelivered() == 0;
   }
 
-  /** Notes a call that may wait. */
-  void onBlockingCall(boolean reads) {
-    (reads ? readable : writable).onCall();
-    shard.pacer().onBlockingCall(reads);
+  /** Whether the application may use the connection. Any thread may ask. */
+  boolean isOpen() {
+    return state == State.OPEN;
   }
 
-  /** Lets a caller that will not wait poll once. An event loop polls for its connections itself. */
-  void assist() {
-    shard.pacer().assist(events.isEmpty());
+  /** Throws unless {@link #isOpen}. */
+  void requireOpen() throws IOException {
+    if (state != State.OPEN) {
+      IOException cause = failure;
+      throw cause != null ? cause : new ClosedChannelException();
+    }
+  }
+
+  /** From any thread, reports that the plugin threw, and returns what the application is told. */
+  IOException fault(Throwable fault) {
+    return shard.get(() -> scope.fault(fault));
   }
 
   boolean isClosedLocally() {
     return closedLocally;
-  }
-
-  ConnectionInfo info() {
-    return info;
   }
 
   private String name() {

@@ -108,7 +108,23 @@ public final class Drivers {
         .findFirst();
   }
 
-  /** The same, where that is not worth opening an adapter for. */
+  /** Why the providers for local peers cannot be used, if one is installed and none can. */
+  public Optional<String> localProblem() {
+    String problem = null;
+    for (Revision<VerbsProvider> provider : instance.registry.providersFor(UriSettings.AUTO)) {
+      if (provider.plugin.kind() == VerbsProvider.Kind.LOCAL) {
+        try {
+          of(provider);
+          return Optional.empty();
+        } catch (VerbsException e) {
+          problem = provider.name + " cannot be used here: " + Printable.message(e);
+        }
+      }
+    }
+    return Optional.ofNullable(problem);
+  }
+
+  /** As {@link #rendezvous()}, where that is not worth opening an adapter for. */
   public Optional<Map.Entry<Revision<VerbsProvider>, Rendezvous>> localRendezvous() {
     return rendezvous(EnumSet.of(VerbsProvider.Kind.LOCAL));
   }

@@ -1,5 +1,6 @@
 package io.proverb.core.context;
 
+import io.proverb.core.connection.SessionServices;
 import io.proverb.core.registry.Registry;
 import io.proverb.core.resource.MemoryBudget;
 import io.proverb.core.status.FallbackLog;
@@ -13,7 +14,8 @@ public final class InstanceContext {
   public final Platform platform;
   public final Network network;
   public final Registry registry = new Registry();
-  public final FallbackLog fallbacks = new FallbackLog();
+  public final FallbackLog fallbacks;
+  public final SessionServices services;
   public final MemoryBudget budget;
   public final Quota connections;
   public final Quota handshakes;
@@ -24,7 +26,9 @@ public final class InstanceContext {
     this.platform = platform;
     network = platform.network();
     drainTimeout = settings.get(InstanceSettings.DRAIN_TIMEOUT);
-    budget = new MemoryBudget(settings.get(InstanceSettings.MEMORY_BUDGET));
+    budget = new MemoryBudget(() -> InstanceSettings.memoryBudget(settings, platform::totalMemory));
+    fallbacks = new FallbackLog(settings.get(InstanceSettings.WARN_ON_FALLBACK));
+    services = new SessionServices(platform.outside());
     connections = new Quota(InstanceSettings.MAX_CONNECTIONS, settings);
     handshakes = new Quota(InstanceSettings.MAX_HANDSHAKES, settings);
   }

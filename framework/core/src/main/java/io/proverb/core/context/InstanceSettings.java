@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /** The settings of a whole instance. */
 public final class InstanceSettings {
@@ -16,22 +17,41 @@ public final class InstanceSettings {
           "dispatchers",
           0,
           0,
-          256,
-          "Completion dispatchers, each of which keeps at most one core busy. 0 means one for every two cores, up to 8.");
+          1024,
+          "Shards, over which connections spread. Each has its own lock, completion queues and background thread. 0 means one for every two cores.");
+
+  /** The wait strategies. */
+  public enum Wait {
+    ADAPTIVE,
+    SPIN,
+    BACKOFF,
+    BLOCK
+  }
+
+  public static final Setting<Wait> WAIT =
+      Setting.choice(
+          "wait",
+          Wait.ADAPTIVE,
+          "How a thread waits. adaptive polls only while traffic is back to back and polling has paid. spin never sleeps, and needs a core for each waiting thread. backoff polls for the time of spin, yielding after the first tenth. block sleeps at once.");
+  public static final Setting<Boolean> WARN_ON_FALLBACK =
+      Setting.flag(
+          "warn-on-fallback",
+          true,
+          "Whether a fallback to plain TCP is logged, once for each peer and reason. It is counted either way.");
   public static final Setting<Duration> SPIN =
       Setting.duration(
           "spin",
           Duration.ofNanos(50_000),
           Duration.ZERO,
           Duration.ofHours(1),
-          "How long a waiting thread polls before it sleeps: less when that has not paid, and up to 200 times as long after many thousands of waits in a row when it has.");
+          "How long a waiting thread polls before it sleeps. With wait=adaptive: less when that has not paid, and up to 200 times as long after many thousands of waits in a row when it has.");
   static final Setting<Long> MEMORY_BUDGET =
       Setting.size(
           "memory-budget",
           4L << 30,
           64 << 10,
           16L << 40,
-          "Registered memory for all connections together. Near it, new connections get smaller buffers.");
+          "Registered memory for all connections together. Unless set, it is also at most a quarter of the memory of the container or machine. Near it, new connections get smaller buffers.");
   static final Setting<Integer> MAX_CONNECTIONS =
       Setting.count(
           "max-connections",
@@ -60,12 +80,14 @@ public final class InstanceSettings {
   public static final List<Setting<?>> ALL =
       List.of(
           DISPATCHERS,
+          WAIT,
           SPIN,
           MEMORY_BUDGET,
           MAX_CONNECTIONS,
           MAX_HANDSHAKES,
           DRAIN_TIMEOUT,
           JMX,
+          WARN_ON_FALLBACK,
           Rendezvous.DIRECTORY);
 
   private InstanceSettings() {}
@@ -84,6 +106,11 @@ public final class InstanceSettings {
 
   static int shards(Settings settings) {
     int count = settings.get(DISPATCHERS);
-    return count > 0 ? count : Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8);
+    return count > 0 ? count : Math.max(Runtime.getRuntime().availableProcessors() / 2, 1);
+  }
+
+  static long memoryBudget(Settings settings, LongSupplier totalMemory) {
+    long bytes = settings.get(MEMORY_BUDGET);
+    return settings.isSet(MEMORY_BUDGET) ? bytes : Math.min(bytes, totalMemory.getAsLong() / 4);
   }
 }

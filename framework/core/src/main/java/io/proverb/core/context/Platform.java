@@ -7,7 +7,7 @@ import java.util.random.RandomGenerator;
 
 /** What an instance takes from the world around it, so that a simulation can stand in for that. */
 public interface Platform {
-  /** Makes a shard whose pacer is not yet started. */
+  /** Makes a shard. */
   Shard newShard(String name);
 
   /** TCP. */
@@ -18,4 +18,17 @@ public interface Platform {
 
   /** Runs what must not run inside a shard, such as an application's callbacks. */
   Executor outside();
+
+  /** The bytes of memory that the container or machine has. */
+  default long totalMemory() {
+    return Long.MAX_VALUE;
+  }
+
+  /** Has {@code action} run when the process begins to exit, and returns what calls that off. */
+  default Runnable atExit(Runnable action) {
+    return () -> {};
+  }
+
+  /** Lets idle threads go, because the instance has closed. */
+  default void close() {}
 }

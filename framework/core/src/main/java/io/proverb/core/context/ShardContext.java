@@ -1,6 +1,7 @@
 package io.proverb.core.context;
 
 import io.proverb.core.connection.ConnectionInfo;
+import io.proverb.core.connection.Flush;
 import io.proverb.core.connection.Session;
 import io.proverb.core.registry.Registry;
 import io.proverb.core.registry.Revision;
@@ -41,7 +42,8 @@ public final class ShardContext {
 
   private final Set<Session> sessions = new LinkedHashSet<>();
   private final Map<Revision<Protocol>, ProtocolBinding> bindings = new LinkedHashMap<>();
-  private final Signal somethingEnded = new Signal();
+  private final Signal somethingEnded;
+  private final int number;
   private boolean closed;
 
   /** A connection that has no session yet. */
@@ -53,12 +55,13 @@ public final class ShardContext {
     void abandon(IOException cause);
   }
 
-  ShardContext(InstanceContext instance, String name) {
+  ShardContext(InstanceContext instance, int number) {
+    this.number = number;
     this.instance = instance;
-    shard = instance.platform.newShard(name);
+    shard = instance.platform.newShard("proverb-dispatcher-" + number);
     resources = new ResourceTracker(shard, instance.budget, instance.platform.newRandom());
     drivers = new Drivers(instance, shard);
-    shard.pacer().start();
+    somethingEnded = new Signal(shard);
   }
 
   public void requireOpen() throws SocketException {
@@ -72,7 +75,8 @@ public final class ShardContext {
       throws IOException {
     requireOpen();
     instance.connections.take();
-    var session = new Session(shard, resources, info, timeoutNs, outcome);
+    var session = new Session(shard, resources, instance.services, info, timeoutNs, outcome);
+    session.metrics().attribute("shard", Integer.toString(number));
     sessions.add(session);
     session
         .scope()
@@ -178,17 +182,32 @@ public final class ShardContext {
     bindings.values().forEach(ProtocolBinding::retireEngine);
   }
 
-  /** The second step. Each session has its own deadline, so the wait is bounded. */
+  /** Waits for what connections have accepted to leave, as {@link Flush#await} does. */
+  public void flush(long startNs) {
+    Flush.await(shard, List.copyOf(sessions), startNs);
+  }
+
+  /** See {@link io.proverb.Proverb#finishForExit}. */
+  public void finishForExit() {
+    List.copyOf(sessions).forEach(Session::finishForExit);
+  }
+
+  /** The last step, after a {@link #flush}: peers get a moment to see the connections off. */
   public void finishClosing() {
-    shard.awaitUninterruptibly(somethingEnded, sessions::isEmpty, Shard.FOREVER);
+    shard.awaitUninterruptibly(somethingEnded, sessions::isEmpty, SHUTDOWN_GRACE_NS);
+    List.copyOf(sessions).forEach(Session::finish);
+    shard.awaitUninterruptibly(somethingEnded, sessions::isEmpty, ENGINE_GRACE_NS);
     shard.awaitUninterruptibly(
         somethingEnded,
         () -> bindings.values().stream().noneMatch(ProtocolBinding::hasEngine),
         SHUTDOWN_GRACE_NS);
     bindings.values().forEach(ProtocolBinding::closeEngine);
     bindings.clear();
-    resources.releaseHeld();
-    drivers.closeAll();
+    if (!resources
+        .hasPins()) { // Otherwise a thread is stuck in a file or callback with their memory.
+      resources.releaseHeld();
+      drivers.closeAll();
+    }
     List.copyOf(drains).forEach(RevisionDrain::finish);
   }
 

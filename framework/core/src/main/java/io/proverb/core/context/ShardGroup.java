@@ -1,6 +1,5 @@
 package io.proverb.core.context;
 
-import java.net.InetAddress;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -15,7 +14,7 @@ public final class ShardGroup {
   public ShardGroup(InstanceContext instance) {
     all =
         IntStream.range(0, InstanceSettings.shards(instance.settings))
-            .mapToObj(i -> new ShardContext(instance, "proverb-dispatcher-" + i))
+            .mapToObj(i -> new ShardContext(instance, i))
             .toList();
   }
 
@@ -28,11 +27,12 @@ public final class ShardGroup {
   }
 
   /**
-   * Always the same shard for a peer and service port, so that its connections can share a link
-   * group.
+   * The shard for a TCP connection that speaks a protocol. Both ends choose by the client's port,
+   * so that each shard meets few of the peer's, and connections share links.
    */
-  public ShardContext forPeer(InetAddress peer, int port) {
-    return all.get(Math.floorMod(31 * peer.hashCode() + port, all.size()));
+  public ShardContext forClientPort(int port) {
+    long hash = Integer.toUnsignedLong(port * 0x9E3779B9);
+    return all.get((int) ((hash * all.size()) >>> Integer.SIZE));
   }
 
   /** Runs {@code action} inside each shard in turn. */

@@ -1,7 +1,6 @@
 package io.proverb.core.discovery;
 
 import io.proverb.core.shard.Shard;
-import io.proverb.core.tcp.TcpSocket;
 import io.proverb.verbs.Rendezvous;
 import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
@@ -51,8 +50,8 @@ public final class DiscoveryClient implements Rendezvous.LineHandler {
   }
 
   /** Announces a socket that is bound and not yet connected. */
-  public void register(TcpSocket socket) {
-    line.send(new DiscoveryMessage(socket.localAddress(), socket.remoteAddress()).encode());
+  public void register(InetSocketAddress local, InetSocketAddress remote) {
+    line.send(new DiscoveryMessage(local, remote).encode());
   }
 
   /** Says that the TCP connection is made, so the confirmation is due. */

@@ -10,11 +10,12 @@ import io.proverb.ProtocolInfo;
 import io.proverb.ProviderInfo;
 import io.proverb.Status;
 import io.proverb.core.ProverbRuntime;
+import io.proverb.core.connect.AsyncConnect;
 import io.proverb.core.connect.BlockingConnect;
 import io.proverb.core.connect.CmConnector;
 import io.proverb.core.connect.Connector;
 import io.proverb.core.connect.TcpConnector;
-import io.proverb.core.connection.PollingLoop;
+import io.proverb.core.connect.TcpHandshake;
 import io.proverb.core.connection.Session;
 import io.proverb.core.context.InstanceContext;
 import io.proverb.core.context.InstanceSettings;
@@ -22,11 +23,13 @@ import io.proverb.core.context.Platform;
 import io.proverb.core.context.ShardContext;
 import io.proverb.core.context.ShardGroup;
 import io.proverb.core.listen.Listeners;
+import io.proverb.core.poll.PollingLoop;
 import io.proverb.core.registry.Registry;
 import io.proverb.core.registry.Revision;
 import io.proverb.core.registry.RevisionList;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
+import io.proverb.core.tcp.NioNetwork;
 import io.proverb.core.uri.ProverbUri;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -39,16 +42,24 @@ import io.proverb.verbs.VerbsProvider;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
-import java.nio.channels.ClosedChannelException;
+import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +74,10 @@ public final class Instance implements ProverbRuntime {
   private final ReentrantLock closing = new ReentrantLock();
 
   /** Raised inside the first shard. */
-  private final Signal protocolInstalled = new Signal();
+  private final Signal protocolInstalled;
+
+  private final AtomicBoolean used = new AtomicBoolean();
+  private volatile Runnable removeExitHook = () -> {};
 
   private volatile boolean closed;
 
@@ -73,8 +87,15 @@ public final class Instance implements ProverbRuntime {
     registry = instance.registry;
     shards = new ShardGroup(instance);
     listeners = new Listeners(shards);
+    protocolInstalled = new Signal(shards.first().shard);
     diagnostics = new Diagnostics(instance, shards);
     publisher = new StatusPublisher(shards.first(), diagnostics::status);
+  }
+
+  /** Starts an instance with real threads and sockets. */
+  public static Instance open(Map<String, String> settings, SelectorProvider channels) {
+    Settings checked = InstanceSettings.read(settings);
+    return new Instance(checked, new ThreadedPlatform(checked, channels));
   }
 
   @Override
@@ -181,23 +202,63 @@ public final class Instance implements ProverbRuntime {
 
   @Override
   public CompletableFuture<Connection> connectAsync(String uri) {
-    var result = new CompletableFuture<Connection>();
+    return connectAsync(uri, this::newConnector);
+  }
+
+  @Override
+  public CompletableFuture<Connection> connectAsync(String uri, SocketChannel socket) {
+    if (socket.isConnected() || socket.isConnectionPending()) {
+      throw new AlreadyConnectedException();
+    }
+    return connectAsync(
+        uri,
+        (target, outcome) -> {
+          target.requireTcp();
+          try {
+            return new TcpConnector(shards, target, hostToCall(target), socket, outcome);
+          } catch (UnknownHostException e) {
+            NioNetwork.closeQuietly(socket);
+            throw e;
+          }
+        });
+  }
+
+  private CompletableFuture<Connection> connectAsync(
+      String uri, BlockingConnect.Factory connectors) {
+    var attempt = new AsyncConnect(instance.services.outside());
     if (isBeingReplaced(ProverbUri.parse(uri).scheme())) {
       instance
-          .platform
+          .services
           .outside()
           .execute(
               () -> {
                 try {
-                  startConnecting(uri, result);
+                  attempt.start(connectors, target(uri));
                 } catch (RuntimeException e) {
-                  result.completeExceptionally(e);
+                  attempt.result.completeExceptionally(e);
                 }
               });
     } else {
-      startConnecting(uri, result);
+      attempt.start(connectors, target(uri));
     }
-    return result;
+    return attempt.result;
+  }
+
+  @Override
+  public SocketChannel newSocket(String scheme, StandardProtocolFamily family) throws IOException {
+    return instance.network.newSocket(family, markerFor(scheme).orElse(null));
+  }
+
+  @Override
+  public ServerSocketChannel newServerSocket(String scheme) throws IOException {
+    return instance.network.newServerSocket(markerFor(scheme).orElse(null));
+  }
+
+  private Optional<TcpMarker> markerFor(String scheme) {
+    ShardContext first = shards.first();
+    return first.shard.get(
+        () ->
+            Optional.ofNullable(TcpHandshake.markerFor(first, scheme, registry.defaults(scheme))));
   }
 
   private boolean isBeingReplaced(String scheme) {
@@ -206,42 +267,15 @@ public final class Instance implements ProverbRuntime {
             > 0;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void startConnecting(String uri, CompletableFuture<Connection> result) {
-    try {
-      Connector connector =
-          newConnector(
-              target(uri),
-              new Session.Outcome() {
-                @Override
-                public void established(Connection connection) {
-                  instance
-                      .platform
-                      .outside()
-                      .execute(
-                          () -> {
-                            if (!result.complete(connection)) {
-                              connection.abort();
-                            }
-                          });
-                }
-
-                @Override
-                public void failed(IOException cause) {
-                  instance.platform.outside().execute(() -> result.completeExceptionally(cause));
-                }
-              });
-      connector.context.shard.run(connector::start);
-      result.whenComplete(
-          (_, _) ->
-              connector.context.shard.run(() -> connector.abandon(new ClosedChannelException())));
-    } catch (UnknownHostException e) {
-      result.completeExceptionally(e);
-    }
-  }
-
   private Connector newConnector(Target target, Session.Outcome outcome)
       throws UnknownHostException {
+    InetAddress host = hostToCall(target);
+    return target.managed()
+        ? new CmConnector(shards.next(), target, host, outcome)
+        : new TcpConnector(shards, target, host, null, outcome);
+  }
+
+  private InetAddress hostToCall(Target target) throws UnknownHostException {
     int port = target.uri().port().orElse(-1);
     if (port == 0) {
       throw new IllegalArgumentException(
@@ -251,12 +285,51 @@ public final class Instance implements ProverbRuntime {
     if (host.isAnyLocalAddress()) { // A listener's own URI means this host.
       host = InetAddress.ofLiteral(host instanceof Inet4Address ? "127.0.0.1" : "::1");
     }
-    publisher.start();
-    if (target.managed()) {
-      return new CmConnector(shards.next(), target, host, outcome);
+    onUse();
+    return host;
+  }
+
+  /** What an instance that never connects or listens does without. */
+  private void onUse() {
+    if (!used.get() && used.compareAndSet(false, true)) {
+      removeExitHook = instance.platform.atExit(this::onExit);
+      publisher.start();
     }
-    return new TcpConnector(
-        target.isPlainTcp() ? shards.next() : shards.forPeer(host, port), target, host, outcome);
+  }
+
+  /** Closes nothing, since other shutdown hooks may still be using their connections. */
+  private void onExit() {
+    instance.services.exiting().set(true);
+    flush();
+  }
+
+  private void flush() {
+    long startNs = shards.first().shard.now();
+    shards.forEach(context -> context.flush(startNs));
+  }
+
+  @Override
+  public void finishForExit() {
+    shards.forEach(ShardContext::finishForExit);
+    flush();
+  }
+
+  @Override
+  public Listener<ByteStream> listenStreams(String uri, ServerSocketChannel socket)
+      throws IOException {
+    Target target = target(uri);
+    target.requireTcp();
+    onUse();
+    try {
+      InetAddress host =
+          socket.getLocalAddress() instanceof InetSocketAddress bound
+              ? bound.getAddress()
+              : target.uri().lookUpHost();
+      return listeners.listen(target, host, socket, ByteStream.class);
+    } catch (IOException e) {
+      NioNetwork.closeQuietly(socket);
+      throw e;
+    }
   }
 
   @Override
@@ -281,8 +354,8 @@ public final class Instance implements ProverbRuntime {
   private <C extends Connection> Listener<C> listen(Target target, Class<C> kind)
       throws IOException {
     InetAddress host = target.uri().lookUpHost();
-    publisher.start();
-    return listeners.listen(target, host, kind);
+    onUse();
+    return listeners.listen(target, host, null, kind);
   }
 
   @Override
@@ -335,6 +408,11 @@ public final class Instance implements ProverbRuntime {
   }
 
   @Override
+  public void publish(Supplier<List<Status>> rows) {
+    diagnostics.publish(rows);
+  }
+
+  @Override
   public void close() {
     closing.lock();
     try {
@@ -343,8 +421,11 @@ public final class Instance implements ProverbRuntime {
         publisher.close();
         shards.forEach(ShardContext::startClosing);
         listeners.close();
+        flush();
         shards.forEach(ShardContext::finishClosing);
-        shards.all.forEach(context -> context.shard.pacer().stop());
+        shards.all.forEach(context -> context.shard.poller().stop());
+        removeExitHook.run();
+        instance.platform.close();
       }
     } finally {
       closing.unlock();

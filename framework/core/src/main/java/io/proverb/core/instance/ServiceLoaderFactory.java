@@ -6,6 +6,7 @@ import io.proverb.plugin.Protocol;
 import io.proverb.plugin.ProverbFactory;
 import io.proverb.plugin.TcpMarker;
 import io.proverb.verbs.VerbsProvider;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
@@ -29,7 +30,12 @@ public final class ServiceLoaderFactory implements ProverbFactory {
 
   @Override
   public Proverb open(Map<String, String> settings) {
-    ProverbRuntime runtime = ProverbRuntime.create(settings);
+    return open(settings, SelectorProvider.provider());
+  }
+
+  @Override
+  public Proverb open(Map<String, String> settings, SelectorProvider channels) {
+    ProverbRuntime runtime = Instance.open(settings, channels);
     install(VerbsProvider.class, runtime::add);
     install(Protocol.class, runtime::add);
     install(TcpMarker.class, runtime::add);

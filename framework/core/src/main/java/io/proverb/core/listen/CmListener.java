@@ -76,7 +76,7 @@ final class CmListener extends ListeningPort {
         acceptors.keySet().stream().filter(provider -> !wanted.contains(provider)).toList();
     if (!unwanted.isEmpty()) {
       unwanted.forEach(this::stopListening);
-      context.shard.pacer().releaseClosedChannels(); // A replacement needs the same port.
+      context.shard.poller().releaseClosedChannels(); // A replacement needs the same port.
     }
     if (!isOpen()) {
       return;
@@ -209,7 +209,8 @@ final class CmListener extends ListeningPort {
                         request::localAddress,
                         request.remoteAddress(),
                         List.of(),
-                        home.drivers::providerOf),
+                        home.drivers::providerOf,
+                        Optional.empty()),
                     settings.get(UriSettings.CONNECT_TIMEOUT).toNanos(),
                     outcome);
             home.assign(session, revision);

@@ -8,8 +8,10 @@ import io.proverb.core.context.ShardGroup;
 import io.proverb.core.uri.Target;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** An instance's open listeners. Thread-safe. */
 public final class Listeners {
@@ -22,8 +24,9 @@ public final class Listeners {
     this.shards = shards;
   }
 
-  /** Starts to listen. */
-  public <C extends Connection> Listener<C> listen(Target target, InetAddress host, Class<C> kind)
+  /** Starts to listen, on the program's socket if one is {@code given}. */
+  public <C extends Connection> Listener<C> listen(
+      Target target, InetAddress host, @Nullable ServerSocketChannel given, Class<C> kind)
       throws IOException {
     ShardContext context = shards.next();
     context.shard.enter();
@@ -31,7 +34,7 @@ public final class Listeners {
       ListeningPort port =
           target.managed()
               ? new CmListener(this, context, target, host)
-              : new TcpListener(this, context, target, host);
+              : new TcpListener(this, context, target, host, given);
       AcceptQueue<C> queue = port.open(kind);
       open.put(port, queue);
       return queue;

@@ -8,6 +8,7 @@ import io.proverb.core.context.ShardContext;
 import io.proverb.core.context.ShardGroup;
 import io.proverb.core.resource.RevocableScope;
 import io.proverb.core.status.Printable;
+import io.proverb.core.status.RepeatFilter;
 import io.proverb.core.status.StatusRow;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -42,7 +43,7 @@ abstract class ListeningPort implements AcceptQueue.Port {
   private final AtomicLong failed = new AtomicLong();
   private final RevocableScope scope;
   private final StatusRow row;
-  private volatile String lastFailure = "";
+  private final RepeatFilter repeats = new RepeatFilter();
   private Consumer<Connection> queue = AcceptQueue::discard;
 
   ListeningPort(Listeners listeners, ShardContext context, Target target, InetAddress host) {
@@ -77,7 +78,7 @@ abstract class ListeningPort implements AcceptQueue.Port {
       bind();
     } catch (IOException | RuntimeException e) {
       close();
-      context.shard.pacer().releaseClosedChannels();
+      context.shard.poller().releaseClosedChannels();
       throw (BindException)
           new BindException(
                   "cannot listen on "
@@ -137,18 +138,22 @@ abstract class ListeningPort implements AcceptQueue.Port {
     };
   }
 
-  /** A cause is logged when it differs from the last one, and counted always. */
+  /** Each kind of cause is logged once a minute, and counted always. */
   private void report(InetSocketAddress peer, IOException cause) {
-    String message = Printable.message(cause);
-    if (!message.equals(lastFailure) && !(cause instanceof ClosedChannelException)) {
-      lastFailure = message;
-      LOG.warn(
-          "{} did not take a connection from {}: {}",
-          target.uri().withoutSettings(),
-          peer.getAddress().getHostAddress(),
-          message);
-      context.shard.runOrExecute(() -> describe("last-failure", message));
+    if (cause instanceof ClosedChannelException) {
+      return;
     }
+    String message = Printable.message(cause);
+    context.shard.runOrExecute(() -> describe("last-failure", message));
+    repeats
+        .admit(message, context.shard.now())
+        .ifPresent(
+            text ->
+                LOG.warn(
+                    "{} did not take a connection from {}: {}",
+                    target.uri().withoutSettings(),
+                    peer.getAddress().getHostAddress(),
+                    text));
   }
 
   @Override

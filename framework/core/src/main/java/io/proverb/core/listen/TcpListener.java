@@ -6,6 +6,7 @@ import io.proverb.core.context.ShardContext;
 import io.proverb.core.discovery.DiscoveryServer;
 import io.proverb.core.registry.Revision;
 import io.proverb.core.status.Printable;
+import io.proverb.core.tcp.Network;
 import io.proverb.core.tcp.TcpSocket;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -17,6 +18,7 @@ import io.proverb.verbs.VerbsProvider;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,13 +27,21 @@ import org.slf4j.LoggerFactory;
 final class TcpListener extends ListeningPort {
   private static final Logger LOG = LoggerFactory.getLogger(TcpListener.class);
 
+  private final @Nullable ServerSocketChannel given;
+  private @Nullable String obstacle;
   private @Nullable Acceptor acceptor;
   private @Nullable DiscoveryServer discovery;
   private @Nullable Revision<VerbsProvider> rendezvousProvider;
   private volatile InetSocketAddress address;
 
-  TcpListener(Listeners listeners, ShardContext context, Target target, InetAddress host) {
+  TcpListener(
+      Listeners listeners,
+      ShardContext context,
+      Target target,
+      InetAddress host,
+      @Nullable ServerSocketChannel given) {
     super(listeners, context, target, host);
+    this.given = given;
     address = new InetSocketAddress(host, target.uri().port().orElseThrow());
   }
 
@@ -44,9 +54,12 @@ final class TcpListener extends ListeningPort {
       marker = TcpHandshake.markerFor(context, target.scheme(), settings);
       describe("tcp-option", marker == null ? "off" : "on");
     }
+    Network network = context.instance.network;
+    int backlog = settings.get(UriSettings.BACKLOG);
     acceptor =
-        context.instance.network.listen(
-            context.shard, address, settings.get(UriSettings.BACKLOG), marker, this::onArrival);
+        given == null
+            ? network.listen(context.shard, address, backlog, marker, this::onArrival)
+            : network.listenOn(given, context.shard, address, backlog, this::onArrival);
     address = acceptor.address();
     onProvidersChanged();
   }
@@ -64,8 +77,10 @@ final class TcpListener extends ListeningPort {
             new DiscoveryServer(
                 context.instance.network, found.getValue(), target.scheme(), address);
         rendezvousProvider = found.getKey();
+        obstacle = null;
       } catch (VerbsException e) {
-        LOG.warn("local clients will not find {}: {}", uri(), e.getMessage());
+        obstacle = Printable.message(e);
+        LOG.warn("local clients will not find {}: {}", uri(), obstacle);
       }
     }
   }
@@ -89,9 +104,8 @@ final class TcpListener extends ListeningPort {
               || metLocally
               || settings.get(UriSettings.DISCOVERY) == UriSettings.Discovery.ASSUME;
       ShardContext home =
-          speaks
-              ? shards.forPeer(socket.remoteAddress().getAddress(), address.getPort())
-              : shards.next();
+          speaks ? shards.forClientPort(socket.remoteAddress().getPort()) : shards.next();
+      String whyNotMet = obstacle;
       home.shard.runOrExecute(
           () -> {
             var handshake =
@@ -107,7 +121,7 @@ final class TcpListener extends ListeningPort {
             } else if (speaks) {
               handshake.speak(metLocally);
             } else {
-              handshake.undiscovered();
+              handshake.undiscovered(whyNotMet);
             }
           });
     } catch (IOException e) {

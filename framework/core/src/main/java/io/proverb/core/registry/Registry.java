@@ -74,7 +74,7 @@ public final class Registry {
     return UriSettings.of(protocol, providers.current().stream().map(r -> r.plugin).toList());
   }
 
-  Settings defaults(String scheme) {
+  public Settings defaults(String scheme) {
     return defaults.getOrDefault(scheme, Settings.DEFAULTS);
   }
 

@@ -12,6 +12,7 @@ import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.MemoryWindow;
 import io.proverb.verbs.ProtectionDomain;
 import io.proverb.verbs.QueueCapacity;
+import io.proverb.verbs.SharedRegion;
 import io.proverb.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -62,10 +63,18 @@ final class BudgetedDomain implements Domain {
   }
 
   @Override
+  public SharedRegion reserve(long size, Access access) throws VerbsException {
+    requireOpen();
+    var region = new BudgetedMemory.Region(verbs.reserve(size, access), resources.budget, device);
+    resources.budget.charge(device, 0);
+    return book(region, 0, null);
+  }
+
+  @Override
   public MemoryRegion share(MemoryRegion region, Access access) throws VerbsException {
     Allocation known = resources.allocations.get(region);
-    if (known == null) {
-      throw new IllegalArgumentException("the region to share has been freed");
+    if (known == null || region instanceof BudgetedMemory) {
+      throw new IllegalArgumentException("the region to share was reserved, or has been freed");
     }
     return register(known.size, access, Objects.requireNonNullElse(known.original, known));
   }
@@ -85,6 +94,10 @@ final class BudgetedDomain implements Domain {
       resources.budget.refund(device, size);
       throw e;
     }
+    return book(region, size, original);
+  }
+
+  private <R extends MemoryRegion> R book(R region, long size, @Nullable Allocation original) {
     var allocation = new Allocation(this, region, size, original);
     allocations.add(allocation);
     resources.allocations.put(region, allocation);
@@ -103,8 +116,11 @@ final class BudgetedDomain implements Domain {
     }
   }
 
-  private void reclaim(Allocation allocation) {
-    if (!allocation.freed || allocation.holders > 0 || !allocations.remove(allocation)) {
+  void reclaim(Allocation allocation) {
+    if (!allocation.freed
+        || allocation.holders > 0
+        || resources.postpone(allocation)
+        || !allocations.remove(allocation)) {
       return;
     }
     resources.allocations.remove(allocation.region);

@@ -3,6 +3,7 @@ package io.proverb.core.resource;
 import io.proverb.settings.Units;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.VerbsException;
+import java.util.function.LongSupplier;
 
 /**
  * The registered memory of one instance. Two limits apply: the {@code memory-budget} setting, and
@@ -16,14 +17,15 @@ public final class MemoryBudget {
 
   private static final long PAGE = 4096;
 
-  private final long budgetBytes;
+  private final LongSupplier sizer;
+  private long limitBytes;
   private long usedBytes;
   private long pinnedBytes;
   private int regions;
 
-  /** Makes an unused budget. */
-  public MemoryBudget(long budgetBytes) {
-    this.budgetBytes = budgetBytes;
+  /** Makes an unused budget, whose {@code size} is asked for once, when first needed. */
+  public MemoryBudget(LongSupplier size) {
+    this.sizer = size;
   }
 
   /** The bytes in use. */
@@ -32,12 +34,15 @@ public final class MemoryBudget {
   }
 
   /** The bytes allowed. */
-  public long limit() {
-    return budgetBytes;
+  public synchronized long limit() {
+    if (limitBytes == 0) {
+      limitBytes = sizer.getAsLong();
+    }
+    return limitBytes;
   }
 
   synchronized long allowance(Device device) {
-    long left = budgetBytes - usedBytes;
+    long left = limit() - usedBytes;
     if (pins(device)) {
       long memlock = device.limits().lockedBytes();
       left = Math.min(left, memlock - memlock / 8 - pinnedBytes); // An eighth is kept for queues.
@@ -46,9 +51,13 @@ public final class MemoryBudget {
   }
 
   synchronized void charge(Device device, long size) throws VerbsException {
-    long bytes = wholePages(size);
-    if (bytes > budgetBytes - usedBytes) {
-      throw refusal(device, bytes, usedBytes, "memory-budget", budgetBytes, "raise that setting");
+    chargePages(device, wholePages(size));
+    regions++;
+  }
+
+  synchronized void chargePages(Device device, long bytes) throws VerbsException {
+    if (bytes > limit() - usedBytes) {
+      throw refusal(device, bytes, usedBytes, "memory-budget", limit(), "raise that setting");
     }
     if (pins(device) && bytes > device.limits().lockedBytes() - pinnedBytes) {
       throw refusal(
@@ -59,24 +68,28 @@ public final class MemoryBudget {
           device.limits().lockedBytes(),
           "raise it with ulimit -l, or LimitMEMLOCK under systemd");
     }
-    book(device, bytes, 1);
+    book(device, bytes);
   }
 
   synchronized void refund(Device device, long size) {
-    book(device, -wholePages(size), -1);
+    refundPages(device, wholePages(size));
+    regions--;
   }
 
-  private void book(Device device, long bytes, int count) {
+  synchronized void refundPages(Device device, long bytes) {
+    book(device, -bytes);
+  }
+
+  private void book(Device device, long bytes) {
     usedBytes += bytes;
     pinnedBytes += pins(device) ? bytes : 0;
-    regions += count;
   }
 
   private static boolean pins(Device device) {
     return device.limits().lockedBytes() != Long.MAX_VALUE;
   }
 
-  private static long wholePages(long size) {
+  static long wholePages(long size) {
     return Math.ceilDiv(Math.min(size, Long.MAX_VALUE / 2), PAGE) * PAGE;
   }
 

@@ -6,6 +6,8 @@ import io.proverb.core.status.StatusRow;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.MemoryRegion;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +26,15 @@ public final class ResourceTracker {
   final Set<StatusRow> rows = new LinkedHashSet<>();
   final IdentityHashMap<MemoryRegion, Allocation> allocations = new IdentityHashMap<>();
   long pluginFaults;
+
+  private final ArrayList<Pin> pins = new ArrayList<>();
+  private final Set<Allocation> postponed = new LinkedHashSet<>();
+
+  /** Memory that a thread is using outside the shard. */
+  public interface Pin {
+    /** Whether it may be using any of {@code memory}. */
+    boolean covers(MemorySegment memory);
+  }
 
   /** Makes empty books. */
   public ResourceTracker(Shard shard, MemoryBudget budget, RandomGenerator random) {
@@ -50,6 +61,34 @@ public final class ResourceTracker {
     Allocation allocation = Objects.requireNonNull(allocations.get(region));
     allocation.holders++;
     return () -> allocation.domain.letGo(allocation);
+  }
+
+  /** Keeps the memory that {@code pin} covers from being freed, until {@link #unpin}. */
+  public void pin(Pin pin) {
+    pins.add(pin);
+  }
+
+  /** Frees what only this pin has kept. */
+  public void unpin(Pin pin) {
+    pins.remove(pin);
+    if (!postponed.isEmpty()) {
+      List<Allocation> due = List.copyOf(postponed);
+      postponed.clear();
+      due.forEach(allocation -> allocation.domain.reclaim(allocation));
+    }
+  }
+
+  /** Whether a thread is using some memory outside the shard. */
+  public boolean hasPins() {
+    return !pins.isEmpty();
+  }
+
+  boolean postpone(Allocation allocation) {
+    boolean pinned = pins.stream().anyMatch(pin -> pin.covers(allocation.region.memory()));
+    if (pinned) {
+      postponed.add(allocation);
+    }
+    return pinned;
   }
 
   /** Whether anything is still open on one of these devices. */

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,9 @@ public final class RevocableScope implements Scope {
   private final List<ScopedTimer> scheduled = new ArrayList<>();
 
   private @Nullable Consumer<IOException> onFault;
+  private BooleanSupplier inUse = () -> false;
   private boolean closed;
+  private boolean released;
 
   RevocableScope(
       ResourceTracker resources,
@@ -58,6 +61,18 @@ public final class RevocableScope implements Scope {
   /** Whether the scope has been closed. */
   public boolean isClosed() {
     return closed;
+  }
+
+  /**
+   * Has a close stop the callbacks at once, but keep what was lent while {@code condition} holds.
+   * Whoever ends that must call {@link #close} again.
+   */
+  public void keepWhile(BooleanSupplier condition) {
+    inUse = condition;
+  }
+
+  MemoryBudget budget() {
+    return resources.budget;
   }
 
   /** Runs a plugin's callback, unless the scope is closed. */
@@ -98,7 +113,7 @@ public final class RevocableScope implements Scope {
   private void report(Throwable fault) {
     resources.pluginFaults++;
     LOG.error("{} threw, and loses what it was working on", owner, fault);
-    shard.pacer().onFault(fault);
+    shard.poller().onFault(fault);
   }
 
   @Override
@@ -166,11 +181,12 @@ public final class RevocableScope implements Scope {
 
   @Override
   public void close() {
-    if (closed) {
-      return;
-    }
     closed = true;
     onFault = null;
+    if (released || inUse.getAsBoolean()) {
+      return;
+    }
+    released = true;
     List.copyOf(children).forEach(RevocableScope::close);
     rows.forEach(StatusRow::freeze);
     closeActions.reversed().forEach(this::cleanUp);

@@ -1,8 +1,10 @@
 package io.proverb.core.resource;
 
 import io.proverb.core.shard.CompletionRouter;
+import io.proverb.core.shard.PollDemand;
 import io.proverb.core.shard.Shard;
 import io.proverb.plugin.QueueHandler;
+import io.proverb.plugin.Scope;
 import io.proverb.plugin.Task;
 import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.Completion;
@@ -17,6 +19,7 @@ import io.proverb.verbs.QueuePairConfig;
 import io.proverb.verbs.QueuePairListener;
 import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.SendRequest;
+import io.proverb.verbs.SharedMemory;
 import io.proverb.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +29,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRouter.Owner {
   private final RevocableScope scope;
+  private final Device device;
   private final QueueHandler handler;
   private final @Nullable ConnectionId connection;
   private final CompletionRouter.Lease lease;
   private final Task polling;
   private final QueuePair queuePair;
   private final QueueCapacity capacity;
+  private final PollDemand demand;
+  private boolean completionDue;
   private boolean closed;
 
   /** Makes the queue pair itself. */
@@ -49,12 +55,14 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
       Maker maker)
       throws VerbsException {
     this.scope = scope;
+    this.device = device;
     this.handler = handler;
     this.connection = connection;
     QueueCapacity asked = lowerOf(wanted, mostOf(device.limits()));
     // Every send entry counts, signalled or not: after a failure they all complete.
     lease = shard.router().lease(device, asked.sendDepth() + asked.receiveDepth(), this);
     polling = scope.task(this::drain);
+    demand = new PollDemand(shard, () -> completionDue && !closed);
     try {
       queuePair = maker.make(new QueuePairConfig(lease.completions(), asked), this);
     } catch (VerbsException | RuntimeException e) {
@@ -62,7 +70,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
       throw e;
     }
     capacity = lowerOf(asked, queuePair.capacity());
-    shard.pacer().wake(); // A sleeping poller may not have armed this completion queue.
+    shard.poller().wake(); // A sleeping poller may not have armed this completion queue.
   }
 
   private static QueueCapacity mostOf(DeviceLimits limits) {
@@ -80,6 +88,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
 
   @Override
   public void onCompletion(int tag, Completion completion) {
+    completionDue = false;
     try {
       handler.onCompletion(tag, completion);
     } catch (Throwable fault) {
@@ -113,7 +122,23 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
 
   @Override
   public void pollSoon() {
+    completionDue = true;
+    demand.raise();
     polling.request();
+  }
+
+  @Override
+  public SharedMemory map(Scope owner, long address, int remoteKey, long length)
+      throws VerbsException {
+    var mapping =
+        new BudgetedMemory(queuePair.map(address, remoteKey, length), scope.budget(), device);
+    try {
+      owner.onClose(mapping::close);
+    } catch (IllegalStateException e) {
+      mapping.close();
+      throw e;
+    }
+    return mapping;
   }
 
   @Override

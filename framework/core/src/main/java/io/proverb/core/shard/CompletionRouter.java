@@ -120,7 +120,8 @@ public final class CompletionRouter {
     return count;
   }
 
-  void arm(Runnable waker) {
+  /** Asks every queue in use for one wake-up. */
+  public void arm(Runnable waker) {
     for (int i = 0; i < queues.size(); i++) {
       if (queues.get(i).reserved > 0) {
         queues.get(i).completions.arm(waker);
@@ -128,7 +129,8 @@ public final class CompletionRouter {
     }
   }
 
-  void disarm() {
+  /** Says that nobody sleeps any more. */
+  public void disarm() {
     for (int i = 0; i < queues.size(); i++) {
       queues.get(i).completions.disarm();
     }

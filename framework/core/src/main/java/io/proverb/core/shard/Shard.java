@@ -5,6 +5,7 @@ import io.proverb.verbs.Reactor;
 import io.proverb.verbs.Timer;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /**
  * One lock, and everything behind it: completion queues, timers, sockets and the protocol state of
  * the connections that live here. It has no thread. Whoever {@link #enter enters} does the work,
- * and its {@link Pacer} decides who polls while callers wait.
+ * and its {@link Poller} decides who polls while callers wait.
  */
 public final class Shard implements Reactor {
   /** As a timeout: no limit. */
@@ -29,38 +30,93 @@ public final class Shard implements Reactor {
   private static final int TASK_BATCH = 64;
   private static final int DEFERRED_BATCH = 1 << 16;
 
-  private final ShardLock turnstile = new ShardLock();
+  private final ShardLock lock = new ShardLock();
   private final Queue<Runnable> inbox = new ConcurrentLinkedQueue<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
   private final TimerHeap timers = new TimerHeap();
   private final CompletionRouter router = new CompletionRouter();
   private final LongSupplier clock;
-  private final Pacer pacer;
+  private final Poller poller;
+  private final ArrayDeque<PollDemand> demands = new ArrayDeque<>();
+  private final WaitCounters counters = new WaitCounters();
   private long recentNs;
+  private boolean reviewDue;
 
-  /** Makes a shard, and its pacer with {@code pacing}. */
-  public Shard(LongSupplier clock, Function<Shard, Pacer> pacing) {
+  /** Makes a shard, and its poller with {@code polling}. */
+  public Shard(LongSupplier clock, Function<Shard, Poller> polling) {
     this.clock = clock;
     this.recentNs = clock.getAsLong();
-    this.pacer = pacing.apply(this);
+    this.poller = polling.apply(this);
   }
 
   /** Takes the lock. A thread never enters one shard from inside another. */
   public void enter() {
-    turnstile.enter();
+    lock.enter();
+  }
+
+  /** Takes the lock if it is free and nobody else wants it. */
+  public boolean tryEnter() {
+    return lock.tryEnter();
   }
 
   /** Runs the work that was put off, and gives up the lock. */
   public void leave() {
-    if (!deferred.isEmpty() && turnstile.isOutermost()) {
-      runDeferred();
+    if ((reviewDue || !deferred.isEmpty()) && lock.isOutermost()) {
+      finishAndLeave();
+    } else {
+      lock.leave();
     }
-    turnstile.leave();
+  }
+
+  private void finishAndLeave() {
+    try {
+      runDeferred();
+      if (reviewDue) {
+        reviewDue = false;
+        poller.onLeaving();
+      }
+    } finally {
+      lock.leave();
+    }
+  }
+
+  /** Has the poller consider, before this thread leaves, who will poll after it. */
+  public void reviewOnLeaving() {
+    reviewDue = true;
+  }
+
+  /** From inside, ends a wait. The system call, if one is needed, is made after leaving. */
+  public void wake(Waiter waiter) {
+    if (waiter.markWoken()) {
+      poller.onWoken(waiter);
+      lock.runAfterLeaving(waiter);
+    }
+  }
+
+  /** From inside, has a wake-up made once the lock is free. */
+  public void runAfterLeaving(Runnable wakeUp) {
+    lock.runAfterLeaving(wakeUp);
+  }
+
+  void add(PollDemand demand) {
+    demands.add(demand);
+    reviewDue = true;
+  }
+
+  /** Whether any {@link PollDemand} is pending. */
+  public boolean hasDemands() {
+    while (!demands.isEmpty() && !demands.getLast().pending.getAsBoolean()) {
+      demands.removeLast().listed = false;
+    }
+    while (!demands.isEmpty() && !demands.getFirst().pending.getAsBoolean()) {
+      demands.removeFirst().listed = false;
+    }
+    return !demands.isEmpty();
   }
 
   /** Whether the current thread is inside. */
   public boolean isEntered() {
-    return turnstile.isHeld();
+    return lock.isHeld();
   }
 
   /** Runs {@code action} inside the shard, now. */
@@ -99,9 +155,19 @@ public final class Shard implements Reactor {
    * @return the time that is left
    */
   public long await(Signal signal, long timeoutNs) {
+    return await(signal, Poller.Manner.SPIN_FIRST, timeoutNs);
+  }
+
+  /** As {@link #await(Signal, long)}, in the given manner. */
+  public long await(Signal signal, Poller.Manner manner, long timeoutNs) {
     int seen = signal.version();
     runDeferred();
-    return signal.version() != seen ? timeoutNs : pacer.await(signal, timeoutNs);
+    if (signal.version() != seen) {
+      return timeoutNs;
+    }
+    long startNs = Waits.start(this, timeoutNs);
+    poller.await(signal, manner, timeoutNs);
+    return Waits.left(this, timeoutNs, startNs);
   }
 
   /**
@@ -133,11 +199,12 @@ public final class Shard implements Reactor {
     return expireTimers(refreshTime());
   }
 
-  boolean hasTimerDue(long nowNs) {
-    return timers.untilNext(nowNs) <= 0;
+  /** From inside, whether a timer was due at the {@link #recentTime}. */
+  public boolean hasTimerDue() {
+    return timers.untilNext(recentNs) <= 0;
   }
 
-  int expireTimers(long nowNs) {
+  private int expireTimers(long nowNs) {
     int fired = 0;
     for (Runnable action; fired < TASK_BATCH && (action = timers.takeDue(nowNs)) != null; fired++) {
       runGuarded(action);
@@ -167,8 +234,8 @@ public final class Shard implements Reactor {
   }
 
   /** Decides who polls. */
-  public Pacer pacer() {
-    return pacer;
+  public Poller poller() {
+    return poller;
   }
 
   @Override
@@ -179,7 +246,7 @@ public final class Shard implements Reactor {
   @Override
   public void execute(Runnable task) {
     inbox.add(task);
-    pacer.wake();
+    poller.wake();
   }
 
   @Override
@@ -190,7 +257,23 @@ public final class Shard implements Reactor {
   @Override
   public Watch watch(SelectableChannel channel, int operations, IntConsumer handler)
       throws IOException {
-    return pacer.watch(channel, operations, handler);
+    return poller.watch(channel, operations, false, handler);
+  }
+
+  @Override
+  public Watch watchArrivals(SelectableChannel channel, int operations, IntConsumer handler)
+      throws IOException {
+    return poller.watch(channel, operations, true, handler);
+  }
+
+  @Override
+  public SelectorProvider selectorProvider() {
+    return poller.selectorProvider();
+  }
+
+  /** How threads have waited here. */
+  public WaitCounters counters() {
+    return counters;
   }
 
   /** Makes a task that runs when the current batch or call is over. */
@@ -198,15 +281,11 @@ public final class Shard implements Reactor {
     return new Deferred(action);
   }
 
-  ShardLock turnstile() {
-    return turnstile;
-  }
-
   /**
    * Runs code that belongs to no scope. A fault in it is a bug in a provider or here, and must not
    * stop the rest.
    */
-  void runGuarded(Runnable action) {
+  public void runGuarded(Runnable action) {
     try {
       action.run();
     } catch (RuntimeException | LinkageError e) {
@@ -218,10 +297,10 @@ public final class Shard implements Reactor {
   /** Logs an exception that nothing expected. */
   public void reportFault(Throwable fault) {
     LOG.error("unexpected exception in a dispatcher", fault);
-    pacer.onFault(fault);
+    poller.onFault(fault);
   }
 
-  int runDeferred() {
+  private int runDeferred() {
     int count = 0;
     for (Deferred next; count < DEFERRED_BATCH && (next = deferred.poll()) != null; count++) {
       next.requested = false;
@@ -238,6 +317,9 @@ public final class Shard implements Reactor {
     int count = 0;
     for (Runnable task; count < TASK_BATCH && (task = inbox.poll()) != null; count++) {
       runGuarded(task);
+    }
+    if (count == TASK_BATCH) {
+      poller.wake();
     }
     return count;
   }
@@ -273,7 +355,7 @@ public final class Shard implements Reactor {
     public void schedule(long delayNs) {
       long deadlineNs = now() + Math.clamp(delayNs, 0, MAX_DELAY_NS);
       timers.put(entry, deadlineNs);
-      pacer.wakeBy(deadlineNs);
+      poller.wakeBy(deadlineNs);
     }
 
     @Override

@@ -18,17 +18,26 @@ public final class FallbackLog {
   private final Map<String, Long> counts = new HashMap<>();
   private final LinkedHashSet<String> warned = new LinkedHashSet<>();
 
+  private final boolean warns;
+
   /** Makes an empty log. */
-  public FallbackLog() {}
+  public FallbackLog(boolean warns) {
+    this.warns = warns;
+  }
 
   /** Records one fallback. */
-  public synchronized void record(String scheme, InetAddress peer, String reason) {
+  public synchronized void record(String scheme, InetAddress peer, String code, String reason) {
     counts.merge(
         counts.size() < MAX_REMEMBERED || counts.containsKey(reason) ? reason : "other reasons",
         1L,
         Long::sum);
-    if (warned.add(peer.getHostAddress() + " " + reason)) {
-      LOG.warn("{} with {} falls back to plain TCP: {}", scheme, peer.getHostAddress(), reason);
+    if (warns && warned.add(peer.getHostAddress() + " " + reason)) {
+      LOG.warn(
+          "{} with {} falls back to plain TCP: {} [{}]",
+          scheme,
+          peer.getHostAddress(),
+          reason,
+          code);
       if (warned.size() > MAX_REMEMBERED) {
         warned.removeFirst();
       }

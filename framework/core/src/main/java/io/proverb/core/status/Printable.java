@@ -1,6 +1,9 @@
 package io.proverb.core.status;
 
+import io.proverb.Status;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +53,16 @@ public final class Printable {
 
   /** An address as a URI has it. */
   public static String address(InetSocketAddress address) {
-    String host = address.getHostString();
+    String host = of(address.getHostString());
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+  }
+
+  /** A row from outside, with all its text made safe. */
+  public static Status row(Status row) {
+    Map<String, String> attributes = new HashMap<>();
+    Map<String, Long> counters = new HashMap<>();
+    row.attributes().forEach((key, value) -> attributes.put(of(key), of(value)));
+    row.counters().forEach((key, value) -> counters.put(of(key), value));
+    return new Status(of(row.kind()), of(row.name()), attributes, counters);
   }
 }

@@ -59,7 +59,7 @@ public final class StatusExchange {
   public static List<Status> read(Shard shard, Rendezvous rendezvous, long pid) throws IOException {
     List<Status> rows = new ArrayList<>();
     for (int instance = 1; instance <= MAX_INSTANCES; instance++) {
-      var reader = new Reader();
+      var reader = new Reader(shard);
       try (Rendezvous.Line line = rendezvous.call(service(pid), address(instance), reader)) {
         rows.addAll(StatusCodec.decode(reader.readAll(shard, line, pid)));
       } catch (VerbsException e) {
@@ -137,9 +137,13 @@ public final class StatusExchange {
 
   private static final class Reader implements Rendezvous.LineHandler {
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    private final Signal progress = new Signal();
+    private final Signal progress;
     private int due;
     private boolean ended;
+
+    Reader(Shard shard) {
+      progress = new Signal(shard);
+    }
 
     byte[] readAll(Shard shard, Rendezvous.Line line, long pid) throws IOException {
       while (!ended) {

@@ -6,6 +6,9 @@ import io.proverb.verbs.Acceptor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,37 @@ public interface Network {
 
   /** Opens a socket that is to connect to {@code remote}. */
   TcpSocket open(InetSocketAddress remote, @Nullable TcpMarker marker) throws IOException;
+
+  /** Opens a socket for a program to set up, and to hand back to {@link #adopt}. */
+  default SocketChannel newSocket(StandardProtocolFamily family, @Nullable TcpMarker marker)
+      throws IOException {
+    throw simulated();
+  }
+
+  /** Takes over a program's socket that is to connect to {@code remote}. */
+  default TcpSocket adopt(SocketChannel socket, InetSocketAddress remote) throws IOException {
+    throw simulated();
+  }
+
+  /** As {@link #newSocket}, for {@link #listenOn}. */
+  default ServerSocketChannel newServerSocket(@Nullable TcpMarker marker) throws IOException {
+    throw simulated();
+  }
+
+  /** As {@link #listen}, on a program's socket. One that is bound keeps its address. */
+  default Acceptor listenOn(
+      ServerSocketChannel socket,
+      Shard shard,
+      InetSocketAddress address,
+      int backlog,
+      Consumer<TcpSocket> onAccepted)
+      throws IOException {
+    throw simulated();
+  }
+
+  private static IOException simulated() {
+    return new IOException("a simulation has no real sockets");
+  }
 
   /** The local address from which {@code remote} is reached. Nothing is sent. */
   InetAddress sourceFor(InetSocketAddress remote) throws IOException;

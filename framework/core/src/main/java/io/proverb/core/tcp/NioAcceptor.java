@@ -26,6 +26,7 @@ final class NioAcceptor implements Acceptor {
   private final ServerSocketChannel channel;
   private final InetSocketAddress address;
   private final @Nullable TcpMarker marker;
+  private final boolean programsOwn;
   private final Consumer<TcpSocket> onAccepted;
   private final Reactor.Watch watch;
   private final Timer resume;
@@ -36,13 +37,15 @@ final class NioAcceptor implements Acceptor {
       ServerSocketChannel channel,
       InetSocketAddress address,
       @Nullable TcpMarker marker,
+      boolean programsOwn,
       Consumer<TcpSocket> onAccepted)
       throws IOException {
     this.channel = channel;
     this.address = address;
     this.marker = marker;
+    this.programsOwn = programsOwn;
     this.onAccepted = onAccepted;
-    watch = shard.watch(channel, SelectionKey.OP_ACCEPT, _ -> acceptSome());
+    watch = shard.watchArrivals(channel, SelectionKey.OP_ACCEPT, _ -> acceptSome());
     resume = shard.timer(() -> watch.interest(SelectionKey.OP_ACCEPT));
   }
 
@@ -52,7 +55,8 @@ final class NioAcceptor implements Acceptor {
       for (int i = 0; i < ACCEPT_BATCH && (accepted = channel.accept()) != null; i++) {
         failing = false;
         onAccepted.accept(
-            new NioSocket(accepted, (InetSocketAddress) accepted.getRemoteAddress(), marker));
+            new NioSocket(
+                accepted, (InetSocketAddress) accepted.getRemoteAddress(), marker, programsOwn));
       }
     } catch (IOException e) {
       // Most likely out of descriptors. The socket stays ready, so going on at once would spin.

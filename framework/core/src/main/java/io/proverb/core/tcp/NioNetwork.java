@@ -13,10 +13,14 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
-import java.nio.channels.DatagramChannel;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +31,36 @@ import org.slf4j.LoggerFactory;
 public final class NioNetwork implements Network {
   private static final Logger LOG = LoggerFactory.getLogger(NioNetwork.class);
 
-  /** Makes the network. It holds nothing. */
-  public NioNetwork() {}
+  private final SelectorProvider provider;
+
+  /** The sockets that programs hold, and that carry a marker's option. */
+  private final Map<NetworkChannel, TcpMarker> marked =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  /** Makes a network whose channels come from {@code provider}. */
+  public NioNetwork(SelectorProvider provider) {
+    this.provider = provider;
+  }
+
+  @Override
+  public ServerSocketChannel newServerSocket(@Nullable TcpMarker marker) throws IOException {
+    return marker == null
+        ? provider.openServerSocketChannel()
+        : remember(marker.openServer(provider), marker);
+  }
+
+  @Override
+  public SocketChannel newSocket(StandardProtocolFamily family, @Nullable TcpMarker marker)
+      throws IOException {
+    return marker == null
+        ? provider.openSocketChannel(family)
+        : remember(marker.openClient(family, provider), marker);
+  }
+
+  private <C extends NetworkChannel> C remember(C channel, TcpMarker marker) {
+    marked.put(channel, marker);
+    return channel;
+  }
 
   @Override
   public Acceptor listen(
@@ -38,22 +70,48 @@ public final class NioNetwork implements Network {
       @Nullable TcpMarker marker,
       Consumer<TcpSocket> onAccepted)
       throws IOException {
-    ServerSocketChannel channel = marker == null ? ServerSocketChannel.open() : marker.openServer();
+    return listen(newServerSocket(marker), false, shard, address, backlog, onAccepted);
+  }
+
+  private Acceptor listen(
+      ServerSocketChannel channel,
+      boolean programsOwn,
+      Shard shard,
+      InetSocketAddress address,
+      int backlog,
+      Consumer<TcpSocket> onAccepted)
+      throws IOException {
     try {
-      channel
-          .setOption(StandardSocketOptions.SO_REUSEADDR, true)
-          .bind(address, backlog)
-          .configureBlocking(false);
+      if (!programsOwn) {
+        channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+      }
+      if (channel.getLocalAddress() == null) {
+        channel.bind(address, backlog);
+      }
+      channel.configureBlocking(false);
+      int port = ((InetSocketAddress) channel.getLocalAddress()).getPort();
       return new NioAcceptor(
           shard,
           channel,
-          new InetSocketAddress(address.getAddress(), channel.socket().getLocalPort()),
-          marker,
+          new InetSocketAddress(address.getAddress(), port),
+          marked.remove(channel),
+          programsOwn,
           onAccepted);
     } catch (IOException | RuntimeException e) {
       closeQuietly(channel);
       throw e;
     }
+  }
+
+  @Override
+  public Acceptor listenOn(
+      ServerSocketChannel socket,
+      Shard shard,
+      InetSocketAddress address,
+      int backlog,
+      Consumer<TcpSocket> onAccepted)
+      throws IOException {
+    return listen(socket, true, shard, address, backlog, onAccepted);
   }
 
   @Override
@@ -63,11 +121,16 @@ public final class NioNetwork implements Network {
             ? StandardProtocolFamily.INET
             : StandardProtocolFamily.INET6;
     try {
-      return new NioSocket(
-          marker == null ? SocketChannel.open(family) : marker.openClient(family), remote, marker);
+      SocketChannel channel = newSocket(family, marker);
+      return new NioSocket(channel, remote, marked.remove(channel), false);
     } catch (UnsupportedOperationException e) {
       throw new IOException("this host has no IPv6", e);
     }
+  }
+
+  @Override
+  public TcpSocket adopt(SocketChannel socket, InetSocketAddress remote) throws IOException {
+    return new NioSocket(socket, remote, marked.remove(socket), true);
   }
 
   @Override
@@ -77,7 +140,7 @@ public final class NioNetwork implements Network {
           ? InetAddress.ofLiteral("127.0.0.1")
           : remote.getAddress();
     }
-    try (var probe = DatagramChannel.open()) {
+    try (var probe = provider.openDatagramChannel()) {
       probe.configureBlocking(false);
       return ((InetSocketAddress) probe.connect(remote).getLocalAddress()).getAddress();
     }
@@ -107,7 +170,8 @@ public final class NioNetwork implements Network {
     }
   }
 
-  static void closeQuietly(Closeable channel) {
+  /** Closes a channel that is of no more use, whatever goes wrong. */
+  public static void closeQuietly(Closeable channel) {
     try {
       channel.close();
     } catch (IOException e) {

@@ -4,12 +4,14 @@ import io.proverb.core.shard.Shard;
 import io.proverb.plugin.TcpMarker;
 import io.proverb.verbs.Reactor;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.util.Objects;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,15 +26,24 @@ final class NioSocket implements TcpSocket {
   private final @Nullable TcpMarker marker;
   private Reactor.@Nullable Watch watch;
   private IntConsumer handler = _ -> {};
+  private boolean detached;
   private InetSocketAddress local = new InetSocketAddress(0);
 
-  NioSocket(SocketChannel channel, InetSocketAddress remote, @Nullable TcpMarker marker)
+  /** A socket that is the {@code programsOwn} keeps the options that the program gave it. */
+  NioSocket(
+      SocketChannel channel,
+      InetSocketAddress remote,
+      @Nullable TcpMarker marker,
+      boolean programsOwn)
       throws IOException {
     this.channel = channel;
     this.remote = remote;
     this.marker = marker;
     try {
-      channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+      if (!programsOwn) {
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+      }
+      channel.configureBlocking(false);
       noteLocalAddress();
     } catch (IOException e) {
       NioNetwork.closeQuietly(channel);
@@ -56,21 +67,34 @@ final class NioSocket implements TcpSocket {
 
   @Override
   public void interest(int operations) {
-    Objects.requireNonNull(watch).interest(operations);
+    if (watch != null) {
+      watch.interest(operations);
+    }
   }
 
   @Override
-  public void bind(InetAddress address) throws IOException {
-    channel.bind(new InetSocketAddress(address, 0));
+  public void bind(InetSocketAddress address) throws IOException {
+    try {
+      channel.bind(address);
+    } catch (UnsupportedAddressTypeException e) {
+      throw (BindException)
+          new BindException("the local address is IPv6, and the peer's is IPv4").initCause(e);
+    }
     noteLocalAddress();
   }
 
   @Override
   public boolean connect() throws IOException {
-    boolean done =
-        channel.isConnectionPending()
-            ? channel.finishConnect()
-            : channel.connect(remote) || channel.finishConnect();
+    boolean done;
+    try {
+      done =
+          channel.isConnectionPending()
+              ? channel.finishConnect()
+              : channel.connect(remote) || channel.finishConnect();
+    } catch (UnsupportedAddressTypeException e) {
+      throw (SocketException)
+          new SocketException("an IPv4 socket cannot reach an IPv6 address").initCause(e);
+    }
     noteLocalAddress();
     return done;
   }
@@ -124,11 +148,29 @@ final class NioSocket implements TcpSocket {
   }
 
   @Override
+  public Optional<SocketChannel> channel() {
+    return Optional.of(channel);
+  }
+
+  @Override
+  public void detach() {
+    detached = true;
+  }
+
+  @Override
   public void close() {
+    if (!detached) {
+      NioNetwork.closeQuietly(channel);
+    }
+    unwatch();
+  }
+
+  @Override
+  public void unwatch() {
     handler = _ -> {};
-    NioNetwork.closeQuietly(channel);
     if (watch != null) {
       watch.cancel();
+      watch = null;
     }
   }
 }

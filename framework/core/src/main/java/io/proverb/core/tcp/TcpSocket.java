@@ -2,29 +2,34 @@ package io.proverb.core.tcp;
 
 import io.proverb.core.shard.Shard;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 
-/** A non-blocking TCP socket. Operations are those of {@link SelectionKey}. */
+/**
+ * A non-blocking TCP socket. Operations are those of {@link SelectionKey}. Reading and writing need
+ * no shard.
+ */
 public interface TcpSocket {
-  /**
-   * Sends readiness to {@code handler}, in place of any earlier one. A socket stays on one shard.
-   */
+  /** Sends readiness to {@code handler}, in place of any earlier one. */
   void watch(Shard shard, IntConsumer handler) throws IOException;
+
+  /** From inside the shard that watches it, ends that, so that another shard may. */
+  void unwatch();
 
   /** Sets the operations that the handler hears of. */
   void interest(int operations);
 
-  /** Takes a free port on a local address, so that it is known before the connection is made. */
-  void bind(InetAddress local) throws IOException;
+  /** Takes a local address, and with port 0 a free port. */
+  void bind(InetSocketAddress local) throws IOException;
 
   /** Starts or goes on connecting, and returns whether that is done. */
   boolean connect() throws IOException;
 
-  /** This end's address. */
+  /** This end's address, whose port is 0 until it is bound. */
   InetSocketAddress localAddress();
 
   /** The peer's address. */
@@ -47,6 +52,14 @@ public interface TcpSocket {
 
   /** Makes the coming close a reset. */
   void resetOnClose();
+
+  /** The JDK's channel, unless this is a simulation. */
+  default Optional<SocketChannel> channel() {
+    return Optional.empty();
+  }
+
+  /** Leaves the {@link #channel} to the caller, so that {@link #close} no longer closes it. */
+  default void detach() {}
 
   /** Closes the socket. Safe twice. */
   void close();

@@ -96,4 +96,12 @@ public record Target(
                   : " carries messages, not a byte stream"));
     }
   }
+
+  /** Fails unless the protocol is a stream that begins on a TCP connection. */
+  public void requireTcp() {
+    requireKind(true);
+    if (managed) {
+      throw new IllegalArgumentException(scheme() + " does not begin on a TCP socket");
+    }
+  }
 }

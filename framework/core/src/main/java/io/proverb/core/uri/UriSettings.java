@@ -4,6 +4,8 @@ import io.proverb.plugin.Protocol;
 import io.proverb.plugin.TcpProtocol;
 import io.proverb.settings.Setting;
 import io.proverb.verbs.VerbsProvider;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,7 +46,7 @@ public final class UriSettings {
           Duration.ofSeconds(30),
           Duration.ZERO,
           Duration.ofHours(24),
-          "How long data that was sent may still take to leave after a close. Then the connection is aborted.");
+          "If set, how long data that was sent may take to leave after a close; then the connection is aborted, with a warning. If not, a live peer may take as long as it likes, except that an instance or process that is ending waits only this long for one that takes nothing.");
 
   public static final Setting<String> PROVIDER =
       Setting.of(
@@ -71,15 +73,35 @@ public final class UriSettings {
           true,
           "Whether to go on in plain TCP when the protocol cannot be used. Otherwise the connection fails with the reason.");
 
-  public static final List<Setting<?>> OF_TCP = List.of(CONNECT_TIMEOUT, BACKLOG);
+  /** Where a client connects from. */
+  public static final Setting<InetSocketAddress> LOCAL_ADDRESS =
+      Setting.of(
+          "local-address",
+          "0.0.0.0",
+          "an IP address, with or without :port; IPv6 in brackets",
+          UriSettings::parseAddress,
+          "The address and port from which a client connects. The system chooses what is left open. A listener ignores it.");
+
+  public static final List<Setting<?>> OF_TCP = List.of(CONNECT_TIMEOUT, BACKLOG, LOCAL_ADDRESS);
 
   private UriSettings() {}
+
+  private static Optional<InetSocketAddress> parseAddress(String text) {
+    try {
+      ProverbUri uri = ProverbUri.parse(TCP + "://" + text);
+      return Optional.of(
+              new InetSocketAddress(InetAddress.ofLiteral(uri.host()), uri.port().orElse(0)))
+          .filter(_ -> uri.query().isEmpty());
+    } catch (IllegalArgumentException _) {
+      return Optional.empty();
+    }
+  }
 
   /** Everything that a protocol's URIs may carry. */
   public static List<Setting<?>> of(Protocol protocol, Collection<VerbsProvider> providers) {
     List<Setting<?>> all = new ArrayList<>(List.of(PROVIDER, CONNECT_TIMEOUT, LINGER, BACKLOG));
     if (protocol instanceof TcpProtocol) {
-      all.addAll(List.of(DISCOVERY, FALLBACK));
+      all.addAll(List.of(DISCOVERY, FALLBACK, LOCAL_ADDRESS));
     }
     all.addAll(protocol.settings());
     providers.forEach(provider -> all.addAll(provider.settings()));

@@ -114,6 +114,8 @@ final class Transmitter implements DeliveryListener {
         startWrite(second, slot, head).addInline(source, offset + taken + head, length - head);
       }
       post(slot, length, head, 0);
+      first.forgetFrom(0);
+      second.forgetFrom(0);
       window.accept(length);
       taken += length;
     }

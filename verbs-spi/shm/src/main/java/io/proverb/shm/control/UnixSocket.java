@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.proverb.linux.Errno;
 import io.proverb.linux.Syscall;
+import io.proverb.shm.memory.SharedFile;
 import io.proverb.verbs.VerbsException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -21,7 +22,7 @@ public final class UnixSocket {
   static final int STREAM = 1;
   public static final int DGRAM = 2;
   public static final int SEQPACKET = 5;
-  public static final int OWNER_ONLY = 0b110_000_000;
+  private static final int OWNER_ONLY = SharedFile.OWNER_ONLY;
   static final int MAX_NAME_BYTES = 107;
   public static final int MSG_DONTWAIT_NOSIGNAL = 0x4040;
 

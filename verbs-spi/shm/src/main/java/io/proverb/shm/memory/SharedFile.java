@@ -1,7 +1,6 @@
 package io.proverb.shm.memory;
 
 import io.proverb.linux.Syscall;
-import io.proverb.shm.control.UnixSocket;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
 import java.lang.foreign.Arena;
@@ -11,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A memfd of fixed size, mapped whole. It has no name in any file system, and cannot shrink. */
 public final class SharedFile implements AutoCloseable {
+  /** The mode of everything that this provider makes. */
+  public static final int OWNER_ONLY = 0b110_000_000;
+
   public static final int PAGE = Syscall.pageSize();
 
   private static final int MFD_CLOEXEC_ALLOW_SEALING = 3;
@@ -53,7 +55,7 @@ public final class SharedFile implements AutoCloseable {
     try (Arena arena = Arena.ofConfined()) {
       long text = arena.allocateFrom(name).address();
       descriptor = (int) Syscall.MEMFD_CREATE.require(action, text, MFD_CLOEXEC_ALLOW_SEALING);
-      Syscall.FCHMOD.call(descriptor, UnixSocket.OWNER_ONLY);
+      Syscall.FCHMOD.call(descriptor, OWNER_ONLY);
       Syscall.FTRUNCATE.require(action, descriptor, size);
       Syscall.FCNTL.require(action, descriptor, F_ADD_SEALS, SEAL_SEAL_SHRINK_GROW);
       return new SharedFile(descriptor, size);

@@ -1,4 +1,4 @@
-package io.proverb.core.shard;
+package io.proverb.core.poll;
 
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;

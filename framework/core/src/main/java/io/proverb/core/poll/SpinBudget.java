@@ -1,4 +1,4 @@
-package io.proverb.core.shard;
+package io.proverb.core.poll;
 
 /**
  * How long to spin before sleeping. It halves whenever spinning did not pay. Two peers that both

@@ -1,4 +1,4 @@
-package io.proverb.core.shard;
+package io.proverb.core.poll;
 
 /**
  * When a spinning poller offers its processor to other threads. If the peer is waiting for that

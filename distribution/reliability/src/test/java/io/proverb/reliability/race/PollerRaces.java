@@ -3,9 +3,11 @@ package io.proverb.reliability.race;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.proverb.core.poll.BackoffWait;
+import io.proverb.core.poll.ThreadedPoller;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
-import io.proverb.core.shard.ThreadedPacer;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -18,26 +20,32 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
  * submits the other's task, so the role must pass to that thread or to the background one. A wait
  * that times out is a lost wake-up.
  */
-public final class PacerRaces {
+public final class PollerRaces {
   private static final long TIMEOUT_NS = TimeUnit.SECONDS.toNanos(20);
   private static final Shard SLEEPY = start(0);
   private static final Shard SPINNING = start(5_000);
 
-  private PacerRaces() {}
+  private PollerRaces() {}
 
   private static Shard start(long spinNs) {
-    var shard = new Shard(System::nanoTime, self -> new ThreadedPacer(self, "background", spinNs));
-    shard.pacer().start();
-    return shard;
+    return new Shard(
+        System::nanoTime,
+        self ->
+            new ThreadedPoller(
+                self,
+                Thread.ofPlatform().daemon().factory(),
+                SelectorProvider.provider(),
+                () -> new BackoffWait(spinNs, spinNs)));
   }
 
   /** Something that a task brings about. */
   private static final class Event {
     private final Shard shard;
-    private final Signal signal = new Signal();
+    private final Signal signal;
 
     Event(Shard shard) {
       this.shard = shard;
+      signal = new Signal(shard);
     }
 
     void submit() {

@@ -1,12 +1,18 @@
-package io.proverb.core.shard;
+package io.proverb.core.poll;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.core.shard.PollDemand;
+import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
+import io.proverb.core.shard.WaitStrategy;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,28 +22,41 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ThreadedPacerTest {
+class ThreadedPollerTest {
   private static final long DEADLINE_S = 30;
 
   private Shard shard;
 
   private void start(long spinNs) {
+    start(() -> spinNs == 0 ? BlockingWait.INSTANCE : new AdaptiveWait(spinNs), true);
+  }
+
+  private void start(Supplier<WaitStrategy> strategies, boolean background) {
+    ThreadFactory threads = Thread.ofPlatform().daemon().name("test-background").factory();
     shard =
-        new Shard(System::nanoTime, owner -> new ThreadedPacer(owner, "test-background", spinNs));
-    shard.pacer().start();
+        new Shard(
+            System::nanoTime,
+            owner ->
+                new ThreadedPoller(
+                    owner,
+                    task -> threads.newThread(background ? task : () -> {}),
+                    SelectorProvider.provider(),
+                    strategies));
   }
 
   @AfterEach
   void stop() {
-    shard.pacer().stop();
+    shard.poller().stop();
   }
 
   @Test
@@ -56,9 +75,8 @@ class ThreadedPacerTest {
 
   @Test
   void shouldLetOthersInWhileAWaiterMayNeitherSpinNorSleep() throws Exception {
-    // Not started, so that the waiter is the one in the selector.
-    shard = new Shard(System::nanoTime, owner -> new ThreadedPacer(owner, "unused", 0));
-    var signal = new Signal();
+    start(() -> BlockingWait.INSTANCE, false);
+    var signal = new Signal(shard);
     var waiting = new Semaphore(0);
     try (ExecutorService threads = Executors.newSingleThreadExecutor()) {
       Future<Long> leftNs =
@@ -71,7 +89,7 @@ class ThreadedPacerTest {
                       }));
       assertTrue(waiting.tryAcquire(DEADLINE_S, TimeUnit.SECONDS));
 
-      shard.run(shard.pacer()::releaseClosedChannels);
+      shard.run(shard.poller()::releaseClosedChannels);
       shard.run(signal::raise);
 
       assertTrue(leftNs.get() > 0, "the waiter kept the lock until its time was up");
@@ -81,7 +99,7 @@ class ThreadedPacerTest {
   @Test
   void shouldLetOthersInBetweenWaitsThatEndAtTheirFirstPoll() throws Exception {
     start(50_000);
-    var signal = new Signal();
+    var signal = new Signal(shard);
     var cameIn = new CompletableFuture<Boolean>();
     long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(DEADLINE_S);
 
@@ -103,7 +121,7 @@ class ThreadedPacerTest {
   void shouldTakeInWhatHasArrivedBeforeAnOverdueTimerFires(long spinNs) throws Exception {
     start(spinNs);
     var events = new ArrayList<String>();
-    var signal = new Signal();
+    var signal = new Signal(shard);
     Pipe pipe = Pipe.open();
     try (var source = pipe.source();
         var sink = pipe.sink()) {
@@ -134,8 +152,8 @@ class ThreadedPacerTest {
 
   @Test
   void shouldLetTheWaitingThreadDoTheWork() {
-    shard = new Shard(System::nanoTime, owner -> new ThreadedPacer(owner, "never-started", 0));
-    var signal = new Signal();
+    start(() -> BlockingWait.INSTANCE, false);
+    var signal = new Signal(shard);
     var ranOn = new AtomicReference<Thread>();
 
     shard.run(
@@ -154,7 +172,7 @@ class ThreadedPacerTest {
   @Test
   void shouldStepInAgainAfterASleepingPollerHasLeft() throws Exception {
     start(0);
-    assertTrue(shard.get(() -> shard.await(new Signal(), 20_000_000)) <= 0);
+    assertTrue(shard.get(() -> shard.await(new Signal(shard), 20_000_000)) <= 0);
     var ran = new Semaphore(0);
 
     shard.execute(ran::release);
@@ -163,29 +181,48 @@ class ThreadedPacerTest {
   }
 
   @Test
-  void shouldMoveThePollingToAReaderThatNeverWaitsAndBackWhenItStops() throws Exception {
-    start(0);
-    var signal = new Signal();
-    Thread acceptor =
+  void shouldNotHoldTheLockWhileAWaiterSpins() throws Exception {
+    var spinning = new Semaphore(0);
+    var released = new Semaphore(0);
+    start(
+        () ->
+            (source, _) -> {
+              spinning.release();
+              released.acquireUninterruptibly();
+              return source.poll(0) == WaitStrategy.Found.READY;
+            },
+        false);
+    var signal = new Signal(shard);
+    Thread waiter =
         Thread.ofPlatform()
             .daemon()
             .start(() -> shard.run(() -> shard.await(signal, Shard.FOREVER)));
-    Thread reader = Thread.currentThread();
-    var ranOn = new AtomicReference<Thread>();
+    assertTrue(spinning.tryAcquire(DEADLINE_S, TimeUnit.SECONDS));
 
+    assertTrue(shard.tryEnter(), "the spinning thread has the lock");
+    signal.raise();
+    shard.leave();
+
+    released.release();
+    assertTrue(waiter.join(Duration.ofSeconds(DEADLINE_S)));
+  }
+
+  @Test
+  void shouldPollWithoutAPauseForAsLongAsADemandIsPending() {
+    start(0);
+    var poller = (ThreadedPoller) shard.poller();
+    boolean[] pending = {true};
+
+    shard.run(() -> new PollDemand(shard, () -> pending[0]).raise());
+
+    assertFalse(shard.get(() -> poller.mayGoUnattended(false)));
     long startNs = System.nanoTime();
-    while (ranOn.get() != reader) {
+    while (!poller.isSelecting()) {
       assertTrue(System.nanoTime() - startNs < TimeUnit.SECONDS.toNanos(DEADLINE_S));
-      shard.run(
-          () -> {
-            shard.execute(() -> ranOn.set(Thread.currentThread()));
-            shard.pacer().onBlockingCall(true);
-          });
+      Thread.onSpinWait();
     }
-    while (!acceptor.join(Duration.ofMillis(10))) {
-      assertTrue(System.nanoTime() - startNs < TimeUnit.SECONDS.toNanos(DEADLINE_S));
-      shard.execute(signal::raise);
-    }
+    shard.run(() -> pending[0] = false);
+    assertTrue(shard.get(() -> poller.mayGoUnattended(false)));
   }
 
   /**
@@ -197,7 +234,7 @@ class ThreadedPacerTest {
     start(spinNs);
     int threads = 8;
     int rounds = 300;
-    List<Signal> signals = Stream.generate(Signal::new).limit(threads).toList();
+    List<Signal> signals = Stream.generate(() -> new Signal(shard)).limit(threads).toList();
     int[] token = {0};
     List<Future<?>> done = new ArrayList<>();
     ExecutorService pool =

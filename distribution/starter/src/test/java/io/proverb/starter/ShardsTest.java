@@ -1,0 +1,228 @@
+package io.proverb.starter;
+
+import static io.proverb.starter.Ends.DEADLINE;
+import static io.proverb.starter.Ends.await;
+import static io.proverb.starter.Ends.noise;
+import static io.proverb.starter.Ends.readFully;
+import static io.proverb.starter.Ends.result;
+import static io.proverb.starter.Ends.text;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.proverb.ByteStream;
+import io.proverb.Connection;
+import io.proverb.EventLoop;
+import io.proverb.MessageConnection;
+import io.proverb.Proverb;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.nio.channels.SelectionKey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Connections spread over shards, and threads and loops reach them wherever they are. */
+class ShardsTest {
+  @ParameterizedTest
+  @EnumSource
+  void shouldSpreadConnectionsToOneServiceOverMoreThanEightShards(Ends.Way way) throws IOException {
+    try (var ends = new Ends(way, Map.of("dispatchers", "12"))) {
+      Set<String> atClient = new HashSet<>();
+      Set<String> atServer = new HashSet<>();
+      for (int i = 0; i < 400 && Math.min(atClient.size(), atServer.size()) < 10; i++) {
+        Ends.Pair<? extends Connection> pair =
+            way == Ends.Way.MESSAGES ? ends.messages() : ends.streams();
+        atClient.add(pair.client().status().attributes().get("shard"));
+        atServer.add(pair.server().status().attributes().get("shard"));
+        pair.client().close();
+        pair.server().close();
+      }
+      assertTrue(atClient.size() >= 10 && atServer.size() >= 10, atClient + " " + atServer);
+    }
+  }
+
+  /** A loop that never sleeps wakes no other thread, so it must have polled each shard itself. */
+  @ParameterizedTest
+  @EnumSource(names = {"SHARED_CURSORS", "WORK_REQUESTS"})
+  void shouldServeEveryShardFromTheLoopsOwnThread(Ends.Way way) throws Exception {
+    try (var ends = new Ends(way, Map.of("dispatchers", "4"));
+        EventLoop loop = ends.servers.newEventLoop()) {
+      List<ByteStream> clients = new ArrayList<>();
+      Set<String> shards = new HashSet<>();
+      var received = new AtomicInteger();
+      ByteBuffer buffer = ByteBuffer.allocate(8);
+      while (shards.size() < 4) {
+        Ends.Pair<ByteStream> pair = ends.streams();
+        clients.add(pair.client());
+        shards.add(pair.server().status().attributes().get("shard"));
+        loop.register(
+            pair.server(),
+            () -> {
+              while (assertDoesNotThrow(() -> pair.server().tryRead(buffer.clear())) > 0) {
+                received.addAndGet(buffer.position());
+              }
+            });
+      }
+      int messages = 400;
+
+      await(
+          "a run of messages wakes the background threads for few of them",
+          () -> {
+            long before = wakeUps(ends.servers);
+            for (int i = 0; i < messages; i++) {
+              int expected = received.get() + 1;
+              clients.get(i % clients.size()).write(text("x"));
+              while (received.get() < expected) {
+                assertTrue(loop.run(DEADLINE) > 0);
+              }
+            }
+            return wakeUps(ends.servers) - before < messages / 10;
+          });
+    }
+  }
+
+  private static long wakeUps(Proverb instance) {
+    return instance.status().getFirst().counters().get("wake-ups");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "WORK_REQUESTS,adaptive",
+    "WORK_REQUESTS,block",
+    "WORK_REQUESTS,backoff",
+    "SHARED_CURSORS,adaptive",
+    "SHARED_CURSORS,block",
+    "SHARED_CURSORS,spin",
+    "TCP,adaptive"
+  })
+  void shouldLoseNoWakeUpBetweenThreadsAndALoop(Ends.Way way, String wait) throws Exception {
+    try (var ends = new Ends(way, Map.of("dispatchers", "4", "wait", wait));
+        EventLoop loop = ends.servers.newEventLoop()) {
+      int rounds = wait.equals("spin") ? 10 : 200;
+      List<Future<?>> done = new ArrayList<>();
+      ByteBuffer buffer = ByteBuffer.allocate(64);
+      for (int i = 0; i < (wait.equals("spin") ? 1 : 6); i++) {
+        Ends.Pair<ByteStream> pair = ends.streams();
+        loop.register(
+            pair.server(),
+            () -> {
+              while (assertDoesNotThrow(() -> pair.server().tryRead(buffer.clear())) > 0) {
+                assertDoesNotThrow(() -> pair.server().write(buffer.flip()));
+              }
+            });
+        var task =
+            new FutureTask<>(
+                () -> {
+                  for (int round = 0; round < rounds; round++) {
+                    byte[] request = noise(1 + round % 40);
+                    pair.client().write(ByteBuffer.wrap(request));
+                    assertArrayEquals(request, readFully(pair.client(), request.length));
+                  }
+                  return rounds;
+                }) {
+              @Override
+              protected void done() {
+                loop.wakeUp();
+              }
+            };
+        (i % 2 == 0 ? Thread.ofPlatform() : Thread.ofVirtual()).start(task);
+        done.add(task);
+      }
+      while (!done.stream().allMatch(Future::isDone)) {
+        loop.run(DEADLINE);
+      }
+      for (Future<?> client : done) {
+        assertEquals(rounds, result(client));
+      }
+    }
+  }
+
+  @Test
+  void shouldServeForeignChannelsBesideConnections() throws Exception {
+    Pipe pipe = Pipe.open();
+    try (var ends = new Ends(Ends.Way.SHARED_CURSORS, Map.of());
+        EventLoop loop = ends.servers.newEventLoop();
+        var source = pipe.source();
+        var sink = pipe.sink()) {
+      List<String> events = new ArrayList<>();
+      Ends.Pair<ByteStream> pair = ends.streams();
+      loop.register(
+          pair.server(), () -> events.add(pair.server().isReadable() ? "stream" : "first"));
+      loop.register(source.configureBlocking(false), SelectionKey.OP_READ, _ -> events.add("old"))
+          .cancel();
+      EventLoop.Registration registration =
+          loop.register(source, SelectionKey.OP_READ, _ -> events.add("pipe"));
+      loop.run(DEADLINE);
+
+      Future<Integer> run =
+          ends.blocked(ends.servers, Thread.ofPlatform(), () -> loop.run(DEADLINE));
+      sink.write(text("x"));
+      assertEquals(1, result(run));
+      assertEquals(1, loop.run(Duration.ZERO), "a channel is level-triggered");
+      registration.interest(0);
+      run = ends.blocked(ends.servers, Thread.ofPlatform(), () -> loop.run(DEADLINE));
+      pair.client().write(text("x"));
+      assertEquals(1, result(run));
+
+      assertEquals(List.of("first", "pipe", "pipe", "stream"), events);
+    }
+  }
+
+  @Test
+  void shouldNameADecoratorThatALoopCannotTake() throws IOException {
+    try (var proverb = Proverb.open();
+        EventLoop loop = proverb.newEventLoop()) {
+      var decorated =
+          (ByteStream)
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(),
+                  new Class<?>[] {ByteStream.class},
+                  (_, _, _) -> null);
+
+      var refusal =
+          assertThrows(IllegalArgumentException.class, () -> loop.register(decorated, () -> {}));
+
+      assertTrue(
+          refusal.getMessage().contains("register the connection or listener that it wraps"));
+    }
+  }
+
+  @Test
+  void shouldGatherAMessageAndShowItsReadiness() throws Exception {
+    try (var ends = new Ends(Ends.Way.MESSAGES, Map.of("dispatchers", "4"))) {
+      Ends.Pair<MessageConnection> pair = ends.messages();
+      assertFalse(pair.server().isReadable());
+      assertTrue(pair.client().isWritable());
+      ByteBuffer[] parts = {text("ab"), text(""), text("cde")};
+
+      pair.client().send(parts);
+      pair.client().close();
+
+      assertFalse(parts[2].hasRemaining());
+      await("the message arrives", pair.server()::isReadable);
+      assertFalse(pair.server().hasEnded());
+      ByteBuffer message = ByteBuffer.allocate(16);
+      pair.server().receive(message);
+      assertEquals(text("abcde"), message.flip());
+      await("the end arrives", pair.server()::hasEnded);
+      assertNull(result(pair.client().whenClosed()));
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.proverb.core.connection;
+
+import io.proverb.plugin.MessageTransport;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ReadOnlyBufferException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A message connection's transport, with its faults contained. Called inside the shard. */
+final class MessagePath implements DataPath {
+  final int maxSendSize;
+  final int maxReceiveSize;
+  long sentBytes;
+  long receivedBytes;
+
+  private final Session session;
+  private final BufferViews sources = new BufferViews();
+  private final BufferViews targets = new BufferViews();
+  private @Nullable MessageTransport transport;
+
+  MessagePath(Session session, MessageTransport transport) {
+    this.session = session;
+    this.transport = transport;
+    maxSendSize = transport.maxSendSize();
+    maxReceiveSize = transport.maxReceiveSize();
+  }
+
+  private MessageTransport transport() {
+    return Objects.requireNonNull(transport);
+  }
+
+  boolean trySend(ByteBuffer message, long token) throws IOException {
+    session.requireOpen();
+    MemorySegment view = sources.of(message);
+    int length = message.remaining();
+    try {
+      if (!transport().trySend(view, BufferViews.offsetOf(message), length, token)) {
+        return false;
+      }
+    } catch (RuntimeException | Error fault) {
+      throw session.fault(fault);
+    }
+    message.position(message.limit());
+    sentBytes += length;
+    return true;
+  }
+
+  boolean trySend(ByteBuffer[] parts, int length) throws IOException {
+    session.requireOpen();
+    for (ByteBuffer part : parts) {
+      if (part.hasRemaining()) {
+        part.get(part.position()); // Memory that is closed or confined is the caller's fault.
+      }
+    }
+    try {
+      if (!transport().trySend(parts, length)) {
+        return false;
+      }
+    } catch (RuntimeException | Error fault) {
+      throw session.fault(fault);
+    }
+    for (ByteBuffer part : parts) {
+      part.position(part.limit());
+    }
+    sentBytes += length;
+    return true;
+  }
+
+  int nextLength() throws IOException {
+    session.requireOpen();
+    try {
+      return transport().nextLength();
+    } catch (RuntimeException | Error fault) {
+      throw session.fault(fault);
+    }
+  }
+
+  void receive(ByteBuffer target, int length) throws IOException {
+    if (target.isReadOnly()) {
+      throw new ReadOnlyBufferException();
+    }
+    MemorySegment view = targets.of(target);
+    try {
+      transport().receive(view, BufferViews.offsetOf(target));
+    } catch (RuntimeException | Error fault) {
+      throw session.fault(fault);
+    }
+    target.position(target.position() + length);
+    receivedBytes += length;
+  }
+
+  boolean isWritable() {
+    try {
+      return !session.isOpen() || transport().isWritable();
+    } catch (RuntimeException | Error fault) {
+      session.scope().fault(fault);
+      return true;
+    }
+  }
+
+  @Override
+  public void close() {
+    transport().close();
+  }
+
+  @Override
+  public void abort() {
+    transport().abort();
+  }
+
+  @Override
+  public long undelivered() {
+    return transport().undelivered();
+  }
+
+  @Override
+  public void detach() {
+    transport = null;
+  }
+}

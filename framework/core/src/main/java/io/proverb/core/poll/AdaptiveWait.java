@@ -1,0 +1,114 @@
+package io.proverb.core.poll;
+
+import io.proverb.core.shard.WaitStrategy;
+
+/**
+ * Spins only where that pays: while waits follow each other closely, and for as long as recent
+ * spins have earned. A connection with paced traffic therefore sleeps at once, as a socket does.
+ */
+@SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing depends on it.
+public final class AdaptiveWait implements WaitStrategy {
+  private static final int POLLS_PER_ROUND = 16;
+
+  /** Waits that begin more than this many times {@code spin} apart are paced. */
+  private static final int PACED_FACTOR = 10;
+
+  /** After a paced wait, this many close ones show that traffic is back to back again. */
+  private static final int CLOSE_STREAK = 2;
+
+  /** Waits with nothing sent in between, after which data counts as flowing one way. */
+  private static final int ONE_WAY_STREAK = 8;
+
+  /**
+   * One-way waits begin this far apart. A reader that keeps up with the writer takes from it every
+   * cache line that it is about to write.
+   */
+  private static final long ONE_WAY_SPACING_NS = 2_000;
+
+  private final long pacedNs;
+  private final SpinBudget budget;
+  private final YieldPolicy yields = new YieldPolicy();
+  private long lastStartNs = System.nanoTime();
+  private int closeWaits = CLOSE_STREAK;
+  private int unanswered;
+
+  /** Makes a strategy that spins for {@code maxSpinNs}, or longer only after it has long paid. */
+  public AdaptiveWait(long maxSpinNs) {
+    pacedNs = PACED_FACTOR * maxSpinNs;
+    budget = new SpinBudget(maxSpinNs);
+  }
+
+  @Override
+  public void onSent() {
+    if (unanswered != 0) {
+      unanswered = 0;
+    }
+  }
+
+  @Override
+  public boolean spin(Source source, long timeoutNs) {
+    long startNs = System.nanoTime();
+    long gapNs = startNs - lastStartNs;
+    closeWaits =
+        gapNs > pacedNs + budget.earnedNanos() ? 0 : Math.min(closeWaits + 1, CLOSE_STREAK);
+    if (unanswered < ONE_WAY_STREAK) {
+      unanswered++;
+    } else if (gapNs < ONE_WAY_SPACING_NS && !yields.sharesProcessor()) {
+      while ((startNs = System.nanoTime()) - lastStartNs < ONE_WAY_SPACING_NS) {
+        Thread.onSpinWait();
+      }
+    }
+    lastStartNs = startNs;
+    Found found = source.poll(0);
+    if (found == Found.READY || found == Found.CROWDED) {
+      return found == Found.READY;
+    }
+    return closeWaits == CLOSE_STREAK
+        ? spinFrom(startNs, source, timeoutNs)
+        : round(source, 0) == Found.READY;
+  }
+
+  private boolean spinFrom(long startNs, Source source, long timeoutNs) {
+    long idleSinceNs = startNs;
+    for (long nowNs = startNs; ; ) {
+      if (yields.isDue(nowNs - startNs, nowNs)) {
+        Thread.yield();
+        long beforeNs = nowNs;
+        nowNs = System.nanoTime();
+        yields.onYielded(nowNs - beforeNs, nowNs);
+      }
+      Found found = round(source, nowNs - startNs);
+      if (found == Found.READY) {
+        budget.paid();
+        return true;
+      }
+      nowNs = System.nanoTime();
+      if (found == Found.CROWDED
+          || nowNs - startNs >= timeoutNs
+          || Thread.currentThread().isInterrupted()) {
+        return false;
+      }
+      if (found == Found.PROGRESS) {
+        idleSinceNs = nowNs;
+      } else if (nowNs - idleSinceNs
+          >= budget.nanos() + (yields.isPaused() ? 0 : budget.earnedNanos())) {
+        budget.wasted();
+        return false;
+      }
+    }
+  }
+
+  /** Polls a few times, with no look at the clock. */
+  private Found round(Source source, long spunNs) {
+    Found best = Found.NOTHING;
+    for (int i = yields.sharesProcessor() ? 1 : POLLS_PER_ROUND; i > 0; i--) {
+      Thread.onSpinWait();
+      Found found = source.poll(i == 1 ? spunNs : 0);
+      if (found == Found.READY || found == Found.CROWDED) {
+        return found;
+      }
+      best = found == Found.PROGRESS ? found : best;
+    }
+    return best;
+  }
+}

@@ -1,0 +1,39 @@
+package io.proverb.core.shard;
+
+/**
+ * How a thread waits before it sleeps. Each thing that is waited for has its own instance, so one
+ * may learn from its traffic. Threads that wait for the same thing share it, and may race in it.
+ */
+public interface WaitStrategy {
+  /** What one poll found. */
+  enum Found {
+    /** What the thread waits for. */
+    READY,
+    /** Work that brings it nearer. */
+    PROGRESS,
+    NOTHING,
+    /** That other threads need the processor. */
+    CROWDED
+  }
+
+  /** What a waiting thread polls. */
+  interface Source {
+    /**
+     * Polls once, and never blocks.
+     *
+     * @param spunNs how long the wait has lasted, or 0 if the clock has not been read since the
+     *     last poll
+     */
+    Found poll(long spunNs);
+  }
+
+  /**
+   * Polls at least once, holding no lock, and stops for an interrupt or the timeout.
+   *
+   * @return whether the source became ready; if not, the thread may sleep
+   */
+  boolean spin(Source source, long timeoutNs);
+
+  /** Hears that the connection has sent something, so that a reply may be due. */
+  default void onSent() {}
+}
