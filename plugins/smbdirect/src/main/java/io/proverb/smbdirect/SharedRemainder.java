@@ -34,6 +34,9 @@ final class SharedRemainder {
 
   private static final int OFFER_BYTES = 20;
 
+  /** Only whole pages can be given back. */
+  private static final long LARGEST_PAGE = 64 << 10;
+
   /** Where a peer's region is. */
   record Offer(long address, int key, int bytes) {
     static @Nullable Offer of(ByteBuffer data) {
@@ -58,9 +61,10 @@ final class SharedRemainder {
 
   /** This end's region, if the device can share one. */
   static @Nullable SharedRemainder reserve(Endpoint endpoint, Domain domain, int longestMessage) {
+    long bytes = Math.ceilDiv(DATA + longestMessage, LARGEST_PAGE) * LARGEST_PAGE;
     try {
       return suits(domain.device())
-          ? new SharedRemainder(domain.reserve(DATA + longestMessage, Access.LOCAL))
+          ? new SharedRemainder(domain.reserve(bytes, Access.LOCAL))
           : null;
     } catch (VerbsException e) {
       endpoint.note("a long message may be cut if its sender is killed: " + e.getMessage());
