@@ -20,7 +20,10 @@ enum Route {
       "iwarp",
       "keepalive-timeout",
       "credits=4&max-send-size=1KiB&max-receive-size=2KiB"),
-  SMCR_SHM("smc-r", "shm", "link-timeout", "rmb-size=16KiB");
+  SMCR_SHM("smc-r", "shm", "link-timeout", "rmb-size=16KiB"),
+
+  /** The same on the work-request path, which adapters take. */
+  SMCR_WR("smc-r", "shm", "link-timeout", "rmb-size=16KiB");
 
   private final String scheme;
   private final String provider;
@@ -45,8 +48,8 @@ enum Route {
   /** A loopback URI on which nothing falls back to TCP. Empty settings are left out. */
   String uri(int port, String... settings) {
     var uri = new StringBuilder(scheme + "://127.0.0.1:" + port + "?provider=" + provider);
-    if (this == SMCR_SHM) {
-      uri.append("&fallback=false");
+    if (isSmcR()) {
+      uri.append("&fallback=false").append(this == SMCR_WR ? "&shared-cursors=false" : "");
     }
     Stream.of(settings).filter(s -> !s.isEmpty()).forEach(s -> uri.append('&').append(s));
     return uri.toString();
@@ -62,23 +65,28 @@ enum Route {
     return smallBuffers;
   }
 
+  private boolean isSmcR() {
+    return scheme.equals("smc-r");
+  }
+
   boolean listensOnTcp() {
     return this != SMBD_SHM;
   }
 
   Connection connect(Proverb proverb, int port, String... settings) throws IOException {
     String uri = uri(port, settings);
-    Connection connection =
-        this == SMCR_SHM ? proverb.connectStream(uri) : proverb.connectMessages(uri);
+    Connection connection = isSmcR() ? proverb.connectStream(uri) : proverb.connectMessages(uri);
     TransportPath path = connection.path();
     Verdict.require(
-        path.protocol().equals(scheme) && path.provider().equals(provider),
+        path.protocol().equals(scheme)
+            && path.provider().equals(provider)
+            && "true".equals(path.negotiated().get("shared-cursors")) == (this == SMCR_SHM),
         "asked for " + this + ", got " + path);
     return connection;
   }
 
   @Override
   public String toString() {
-    return scheme + "/" + provider;
+    return scheme + (this == SMCR_WR ? "-wr/" : "/") + provider;
   }
 }

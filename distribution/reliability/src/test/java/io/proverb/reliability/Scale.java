@@ -22,6 +22,14 @@ final class Scale {
   /** How much more than its share the larger run may cost. */
   private static final double MARGIN = 1.5;
 
+  /** The most that one end with shared cursors may hold, in all, at default settings. */
+  private static final int SMALL_KIB = 128;
+
+  /** Enough to go round a ring's first pages several times. */
+  private static final int REQUESTS = 100;
+
+  private static final int REQUEST_BYTES = 512;
+
   private Scale() {}
 
   private record Cost(
@@ -76,6 +84,10 @@ final class Scale {
           large.heapKiB <= 10 * MARGIN * small.heapKiB,
           name + " takes more than its share of heap");
       Verdict.expect(large.threads <= small.threads + 4, name + " takes more threads");
+      Verdict.expect(
+          route != Route.SMCR_SHM
+              || large.heapKiB + large.otherMemoryKiB <= (long) SMALL_KIB * many,
+          name + " takes more than " + SMALL_KIB + " KiB for each connection");
     }
   }
 
@@ -107,24 +119,44 @@ final class Scale {
     int port = Integer.parseInt(IO.readln());
     List<Connection> connections = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      connections.add(route.connect(proverb, port, route.smallBuffers()));
+      connections.add(route.connect(proverb, port, settings(route)));
       Talk.open(connections.getLast(), i, 0);
       expect(connections.getLast(), i);
+      exchange(route, connections.getLast(), true);
     }
     return connections;
   }
 
   private static List<Connection> accept(Proverb proverb, Route route, int count, Process client)
       throws IOException {
-    Listener<Connection> listener = proverb.listen(route.uri(0, route.smallBuffers()));
+    Listener<Connection> listener = proverb.listen(route.uri(0, settings(route)));
     client.outputWriter().append(listener.address().getPort() + "\n").flush();
     List<Connection> connections = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       connections.add(listener.accept(Duration.ofMinutes(1)));
       expect(connections.getLast(), i);
       Talk.open(connections.getLast(), i, 0);
+      exchange(route, connections.getLast(), false);
     }
     return connections;
+  }
+
+  private static String settings(Route route) {
+    return route == Route.SMCR_SHM ? "" : route.smallBuffers();
+  }
+
+  /** Carries small requests where memory follows use. */
+  private static void exchange(Route route, Connection connection, boolean asks)
+      throws IOException {
+    if (route == Route.SMCR_SHM && connection instanceof ByteStream stream) {
+      var bytes = ByteBuffer.allocate(REQUEST_BYTES);
+      for (int turn = asks ? 0 : 1, done = 0; done < 2 * REQUESTS; turn++, done++) {
+        for (bytes.clear(); bytes.hasRemaining(); ) {
+          Verdict.require(
+              (turn % 2 == 0 ? stream.write(bytes) : stream.read(bytes)) > 0, "an early end");
+        }
+      }
+    }
   }
 
   private static void expect(Connection connection, long seed) throws IOException {

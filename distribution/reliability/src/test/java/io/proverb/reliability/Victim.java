@@ -69,6 +69,10 @@ final class Victim implements AutoCloseable {
   }
 
   void signal(String name) throws IOException, InterruptedException {
+    signal(process, name);
+  }
+
+  static void signal(Process process, String name) throws IOException, InterruptedException {
     int status =
         new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
             .inheritIO()

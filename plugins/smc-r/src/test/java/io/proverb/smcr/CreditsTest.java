@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +63,20 @@ class CreditsTest {
               3000);
         }
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 48})
+  void shouldHaveNoRnrAndLoseNoSignalOfSharedCursors(int receives) throws IOException {
+    try (var net = new Net(receives, NEAR_WRAP, Cursors.SHARED, Map.of())) {
+      String settings = WorkRequestRulesTest.depths(2, receives) + "&rnr-retry=0";
+      net.sleepers.select();
+      transfer(net, settings, settings, 200_000, 30_000);
+
+      net.sleepers.assertNoneOverslept();
+      assertEquals(0, net.rnrEvents());
+      assertTrue(Net.total(net.client, "connection", "send-bytes") > 0);
     }
   }
 

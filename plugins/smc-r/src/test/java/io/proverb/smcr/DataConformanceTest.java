@@ -15,21 +15,30 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** An established connection against a scripted peer that behaves as Linux does, or misbehaves. */
+@ParameterizedClass
+@EnumSource(Cursors.class)
 class DataConformanceTest {
   private static final int RING = ScriptedPeer.RING;
 
-  private final Net net = new Net();
+  private final Net net;
   private final ByteBuffer bytes = ByteBuffer.allocate(RING);
   private ScriptedPeer peer;
   private Listener<ByteStream> listener;
   private ScriptedPeer.Call call;
+
+  DataConformanceTest(Cursors cursors) {
+    net = new Net(cursors);
+  }
 
   @BeforeEach
   void connect() throws IOException {
@@ -71,7 +80,7 @@ class DataConformanceTest {
   @CsvSource({"16KiB,128KiB,false", "128KiB,16KiB,true"})
   void shouldCrossEndsOfUnequalRingsAndWrapCounters(String server, String client, boolean inline)
       throws IOException {
-    try (var wrapping = new Net(3, 65_533)) {
+    try (var wrapping = new Net(3, 65_533, net.cursors, Map.of())) {
       if (inline) {
         wrapping.shape(SimulatedDevice::unlimitedInline);
       }

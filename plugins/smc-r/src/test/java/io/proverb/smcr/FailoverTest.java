@@ -13,14 +13,24 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Groups with two links, and the loss of one link or both. */
+/** Groups with two links, which never share cursors, and the loss of one link or both. */
+@ParameterizedClass
+@EnumSource(Cursors.class)
 class FailoverTest {
   private static final String SETTINGS = "rmb-size=16KiB&max-send-wr=3&max-recv-wr=4";
+
+  private final Cursors cursors;
+
+  FailoverTest(Cursors cursors) {
+    this.cursors = cursors;
+  }
 
   /** How a link is lost. */
   enum Loss {
@@ -52,7 +62,7 @@ class FailoverTest {
     boolean struckDuringTransfer = true;
     int step = 0;
     for (; struckDuringTransfer; step++) {
-      try (var net = new Net(7, 65_534).withSecondDevices()) {
+      try (var net = new Net(7, 65_534, cursors, Map.of()).withSecondDevices()) {
         Net.Pair pair = net.open(SETTINGS);
         List<Pump> pumps = Pump.bothWays(List.of(pair), 36_000, 9000);
         for (int i = 0; i < step && struckDuringTransfer; i++) {
@@ -73,7 +83,7 @@ class FailoverTest {
   @ParameterizedTest
   @ValueSource(strings = {"1", "2", "2.1"})
   void shouldReplaceLostLinkWithKeysOfEveryRingAndFailOverAgain(String version) throws IOException {
-    try (var net = new Net().withSecondDevices()) {
+    try (var net = new Net(cursors).withSecondDevices()) {
       String settings = SETTINGS + "&version=" + version;
       net.listen(settings);
       List<Net.Pair> pairs = net.connect(7, settings);
@@ -92,7 +102,7 @@ class FailoverTest {
 
   @Test
   void shouldSpreadConnectionsOverBothLinks() throws IOException {
-    try (var net = new Net().withSecondDevices()) {
+    try (var net = new Net(cursors).withSecondDevices()) {
       net.open("");
       net.connect(4, "");
       assertEquals(
@@ -103,7 +113,7 @@ class FailoverTest {
 
   @Test
   void shouldDrainOldLinkBeforeJudgingValidation() throws IOException {
-    try (var net = new Net().withSecondDevices()) {
+    try (var net = new Net(cursors).withSecondDevices()) {
       Net.Pair pair = net.open("");
       var pump = new Pump(pair.client(), pair.server(), 3000, 1000);
       SimulatedQueuePair old = net.server.provider().queuePairs().getFirst();
@@ -121,7 +131,7 @@ class FailoverTest {
 
   @Test
   void shouldAbortWhenAcknowledgedCdcNeverTurnsUp() throws IOException {
-    try (var net = new Net().withSecondDevices()) {
+    try (var net = new Net(cursors).withSecondDevices()) {
       Net.Pair pair = net.open("");
       net.server.provider().queuePairs().getFirst().holdReceiveCompletions(true);
       pair.client().write(Pump.pattern(0, 1000));
@@ -137,7 +147,7 @@ class FailoverTest {
   @ValueSource(booleans = {false, true})
   void shouldTellIdleReaderWithinKeepalivePlusLinkTimeoutThatLastLinkWentSilently(boolean twoLinks)
       throws IOException {
-    try (var net = new Net()) {
+    try (var net = new Net(cursors)) {
       Net.Pair pair = (twoLinks ? net.withSecondDevices() : net).open("");
       long startNs = net.sim.now();
       net.server.provider().devices().forEach(SimulatedDevice::portDownSilently);

@@ -29,16 +29,24 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The handshake against a scripted peer that behaves as Linux does, or misbehaves. */
+@ParameterizedClass
+@EnumSource(Cursors.class)
 class HandshakeConformanceTest {
   private static final Clc.Limits ONE_LINK = new Clc.Limits(255, 1);
 
-  private final Net net = new Net();
+  private final Net net;
   private ScriptedPeer peer;
+
+  HandshakeConformanceTest(Cursors cursors) {
+    net = new Net(cursors);
+  }
 
   @BeforeEach
   void makePeer() throws IOException {
@@ -312,7 +320,7 @@ class HandshakeConformanceTest {
     }
     net.sim.runUntilIdle();
     assertEquals(1, net.server.provider().queuePairs().size());
-    assertTrue(net.server.provider().registeredBytes() < 200_000);
+    assertTrue(net.server.provider().regions().size() < 20);
   }
 
   @Test

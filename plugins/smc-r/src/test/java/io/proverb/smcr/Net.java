@@ -7,6 +7,7 @@ import io.proverb.ByteStream;
 import io.proverb.Listener;
 import io.proverb.Status;
 import io.proverb.testkit.Simulation;
+import io.proverb.verbs.Capability;
 import io.proverb.verbs.testkit.PostedRequest;
 import io.proverb.verbs.testkit.SimulatedDevice;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** A server and a client on the simulated fabric. Shape their devices before {@link #listen}. */
@@ -23,6 +25,8 @@ final class Net implements AutoCloseable {
   final Simulation sim;
   final Simulation.Host server;
   final Simulation.Host client;
+  final Cursors cursors;
+  final SignalCheck.Sleepers sleepers = new SignalCheck.Sleepers();
   private Listener<ByteStream> listener;
   private int port = 7000;
 
@@ -38,10 +42,22 @@ final class Net implements AutoCloseable {
     this(1, 0);
   }
 
+  Net(Cursors cursors) {
+    this(1, 0, cursors, Map.of());
+  }
+
   Net(long seed, int origin) {
+    this(seed, origin, Cursors.MESSAGES, Map.of());
+  }
+
+  Net(long seed, int origin, Cursors cursors, Map<String, String> instanceSettings) {
+    this.cursors = cursors;
     sim = new Simulation(seed);
-    server = sim.addHost(new SignalCheck(new SmcR(origin)));
-    client = sim.addHost(new SignalCheck(new SmcR(origin)));
+    server = sim.addHost(instanceSettings, new SignalCheck(new SmcR(origin), sleepers));
+    client = sim.addHost(instanceSettings, new SignalCheck(new SmcR(origin), sleepers));
+    if (cursors == Cursors.SHARED) {
+      shape(device -> device.with(Capability.SHARED_MEMORY));
+    }
   }
 
   /** Gives each host a second device, so that groups get two links. */
@@ -73,11 +89,18 @@ final class Net implements AutoCloseable {
     return new Pair(client.proverb().connectStream(uri(settings)), listener.accept());
   }
 
-  /** Connects, and checks that both ends use SMC-R. */
+  /** Connects, and checks that both ends use SMC-R, with shared cursors wherever they may. */
   Pair connect(String settings) throws IOException {
     Pair pair = dial(settings);
     assertEquals("smc-r", pair.client.path().protocol(), pair.client.path().toString());
     assertEquals("smc-r", pair.server.path().protocol(), pair.server.path().toString());
+    boolean shared =
+        cursors == Cursors.SHARED
+            && !(settings + listener.uri()).contains("shared-cursors=false")
+            && pair.server.path().negotiated().get("max-links").equals("1");
+    for (ByteStream end : List.of(pair.client, pair.server)) {
+      assertEquals(String.valueOf(shared), end.path().negotiated().get("shared-cursors"));
+    }
     return pair;
   }
 

@@ -7,6 +7,7 @@ import io.proverb.ByteStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 
@@ -53,6 +54,11 @@ final class Pump {
   /** The pattern's bytes from a position on. */
   static ByteBuffer pattern(long position, int length) {
     return ByteBuffer.wrap(PATTERN, (int) (position % PERIOD), length).slice();
+  }
+
+  /** The pattern's first bytes. */
+  static byte[] bytes(int length) {
+    return Arrays.copyOf(PATTERN, length);
   }
 
   boolean isDone() {

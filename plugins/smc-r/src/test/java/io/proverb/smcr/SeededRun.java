@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /**
  * One random life of two hosts: settings, device limits, connects, sizes, delays, closes and
- * faults.
+ * faults. With an odd seed, their devices can share memory.
  *
  * <p>At every step, what is read is a prefix of what was written, a clean end comes only after all
  * of it, and no end has sent more than its peer has posted receives for. The pool and the fabric
@@ -100,9 +100,16 @@ final class SeededRun {
     }
 
     private void allow(IOException failure, boolean causedByApplication) {
-      if (!causedByApplication && faults != Faults.ANY) {
+      if (!causedByApplication && faults != Faults.ANY && !isUnmapped()) {
         throw new AssertionError("a stream was cut, with faults " + faults + ": " + this, failure);
       }
+    }
+
+    /** A mapping comes after the handshake, so its failure cannot end in TCP. */
+    private boolean isUnmapped() {
+      return faults == Faults.SETUP_CALLS
+          && Stream.of(from, to)
+              .anyMatch(end -> end.path().notes().toString().contains("cannot map"));
     }
 
     boolean isTcp() {
@@ -140,7 +147,10 @@ final class SeededRun {
 
   private SeededRun(long seed) {
     random = new SplittableRandom(seed);
-    net = new Net(seed, pick(0, 65_520, 65_535));
+    net = new Net(seed, pick(0, 65_520, 65_535), Cursors.values()[(int) (seed & 1)], Map.of());
+    if (random.nextInt(4) > 0) {
+      net.sleepers.select();
+    }
     faults = pick(Faults.values());
     version = pick("1", "2", "2.1");
   }
@@ -170,12 +180,18 @@ final class SeededRun {
   }
 
   private String settings() {
-    return "version=%s&rnr-retry=0&max-send-wr=%d&max-recv-wr=%d&rmb-size=%dKiB&max-group-connections=16&idle-timeout=3s"
-        .formatted(version, pick(2, 3, 16, 100), pick(2, 3, 16, 48), pick(16, 16, 32, 128));
+    return "version=%s&rnr-retry=0&max-send-wr=%d&max-recv-wr=%d&rmb-size=%dKiB&max-group-connections=16&idle-timeout=3s&shared-cursors=%s"
+        .formatted(
+            version,
+            pick(2, 3, 16, 100),
+            pick(2, 3, 16, 48),
+            pick(16, 16, 32, 128),
+            random.nextInt(8) > 0);
   }
 
   private void start() throws IOException {
-    if (faults == Faults.ONE_LINK_OF_TWO || random.nextBoolean()) {
+    if (faults == Faults.ONE_LINK_OF_TWO
+        || (net.cursors == Cursors.MESSAGES && random.nextBoolean())) {
       net.withSecondDevices();
     }
     net.shape(
@@ -263,10 +279,15 @@ final class SeededRun {
     if (faults == Faults.ANY || linkBroken) {
       return;
     }
+    net.sleepers.assertNoneOverslept();
     assertEquals(0, Net.total(net.server, "link", "slots-in-use"));
     assertEquals(0, Net.total(net.client, "link", "slots-in-use"));
     for (Direction one : directions) {
-      if (!one.isTcp() && !one.spoiled && one.to.isOpen() && one.pump.read < one.pump.written) {
+      if (!one.isTcp()
+          && !one.spoiled
+          && !one.isUnmapped()
+          && one.to.isOpen()
+          && one.pump.read < one.pump.written) {
         assertTrue(one.to.status().counter("ring-fill") > 0, () -> "stalled: " + one);
       }
     }
@@ -382,6 +403,8 @@ final class SeededRun {
     assertEquals(0, net.rnrEvents());
     assertEquals(List.of(), net.server.provider().leaks());
     assertEquals(List.of(), net.client.provider().leaks());
+    assertEquals(
+        0, net.server.provider().committedBytes() + net.client.provider().committedBytes());
     net.close();
   }
 }

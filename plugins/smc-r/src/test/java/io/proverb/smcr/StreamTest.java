@@ -7,31 +7,42 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.proverb.ByteStream;
 import io.proverb.Listener;
 import io.proverb.Status;
-import io.proverb.TransportPath;
+import io.proverb.testkit.Simulation;
 import io.proverb.verbs.GidEntry;
 import io.proverb.verbs.LinkType;
-import io.proverb.verbs.MemoryRegion;
-import io.proverb.verbs.Opcode;
 import io.proverb.verbs.SuggestedSizes;
-import io.proverb.verbs.testkit.PostedRequest;
 import io.proverb.verbs.testkit.SimulatedDevice;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Streams between two Proverb ends. */
+/** Streams between two Proverb ends, whichever way their cursors travel. */
+@ParameterizedClass
+@EnumSource(Cursors.class)
 class StreamTest {
   private static final int RING = 16 << 10;
 
-  private final Net net = new Net();
+  private final Net net;
+
+  StreamTest(Cursors cursors) {
+    net = new Net(cursors);
+  }
 
   @AfterEach
   void closeNet() {
@@ -61,37 +72,11 @@ class StreamTest {
   }
 
   @Test
-  void shouldWriteFromCallersMemoryWithNoSendBufferWhereInlineIsUnlimited() throws IOException {
-    Net.Pair pair = net.shape(SimulatedDevice::unlimitedInline).open("rmb-size=1MiB");
-    List<PostedRequest> posted = net.record(net.client);
-    pair.client().write(Pump.pattern(0, 60_000));
-    assertEquals(Opcode.WRITE, posted.getFirst().opcode());
-    assertEquals(60_000, posted.getFirst().length());
-    assertTrue(posted.getFirst().inline());
-    assertTrue(net.client.provider().registeredBytes() < 1100 << 10);
-  }
-
-  @Test
-  void shouldMergeSmallWritesWhileSlotsAreShortButNeverDelayALoneOne() throws IOException {
-    Net.Pair pair = net.open("max-send-wr=2");
-    List<PostedRequest> posted = net.record(net.client);
-    var pump = new Pump(pair.client(), pair.server(), 6400, 64);
-    net.client.provider().holdSendCompletions(true);
-    pump.write(64);
-    assertEquals(2, posted.size());
-    while (pump.write(64)) {
-      assertEquals(4, posted.size());
-    }
-    net.client.provider().holdSendCompletions(false);
-    net.run(List.of(pump));
-    assertEquals(3, posted.stream().filter(PostedRequest::isSend).count());
-    assertEquals(1, pair.client().status().counter("stalls.slots"));
-  }
-
-  @Test
   void shouldDeliverEverythingWrittenBeforeCloseAndThenEnd() throws IOException {
     Net.Pair pair = net.open("rmb-size=16KiB");
-    var pump = new Pump(pair.client(), pair.server(), 2 * RING, RING);
+    var pump =
+        new Pump(
+            pair.client(), pair.server(), net.cursors == Cursors.SHARED ? RING : 2 * RING, RING);
     while (pump.written < pump.total) {
       pump.write(RING);
       net.sim.runUntilIdle();
@@ -138,22 +123,73 @@ class StreamTest {
   }
 
   @Test
-  void shouldReuseClearedRingWithNoLlcMessageForNextConnection() throws IOException {
-    Net.Pair first = net.open("rmb-size=16KiB&version=1");
-    net.exchange(first, 3000);
-    first.close();
+  void shouldGiveBytesThatCameBeforeAbortAndThenReset() throws IOException {
+    Net.Pair pair = net.open("");
+    pair.client().write(ByteBuffer.allocate(99));
+    pair.client().abort();
+    net.sim.advance(Duration.ofSeconds(5));
+
+    assertThrows(SocketException.class, () -> pair.server().write(ByteBuffer.allocate(1)));
+    assertEquals(99, pair.server().available());
+    assertEquals(9, pair.server().tryReadInPlace((_, _, _) -> 9));
+    assertEquals(90, pair.server().read(ByteBuffer.allocate(100)));
+    assertThrows(SocketException.class, () -> pair.server().read(ByteBuffer.allocate(1)));
+  }
+
+  @Test
+  void shouldGiveBytesThatCameBeforeLinkFailedAndThenError() throws IOException {
+    Net.Pair pair = net.open("");
+    pair.client().write(ByteBuffer.allocate(99));
     net.sim.runUntilIdle();
-    int calls = net.server.provider().setupCalls();
-    List<PostedRequest> posted = net.record(net.server);
-    net.connect("rmb-size=16KiB&version=1");
-    assertEquals(List.of(), posted);
-    assertEquals(calls, net.server.provider().setupCalls());
-    MemoryRegion ring =
-        net.server.provider().regions().stream()
-            .filter(region -> region.memory().byteSize() == RING)
-            .findFirst()
-            .orElseThrow();
-    assertEquals(-1, ring.memory().mismatch(MemorySegment.ofArray(new byte[RING])));
+    net.server.provider().queuePairs().getFirst().breakNow();
+    net.sim.advance(Duration.ofMinutes(5));
+
+    assertEquals(99, pair.server().available());
+    assertEquals(99, pair.server().read(ByteBuffer.allocate(100)));
+    assertThrows(SocketException.class, () -> pair.server().read(ByteBuffer.allocate(1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void shouldMoveFileThroughLoansOfRingsThatWrap(boolean inline, @TempDir Path folder)
+      throws IOException {
+    Net.Pair pair =
+        net.shape(inline ? SimulatedDevice::unlimitedInline : _ -> {}).open("rmb-size=16KiB");
+    net.exchange(pair, 777);
+    Path source = Files.write(folder.resolve("source"), Pump.bytes(60_000));
+    Path copy = folder.resolve("copy");
+
+    try (var in = FileChannel.open(source);
+        var out = FileChannel.open(copy, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      for (int round = 0; round < 100 && out.size() < in.size(); round++) {
+        pair.client().tryTransferFrom(in, -1, 5_000);
+        net.sim.runUntilIdle();
+        pair.server().tryTransferTo(out, -1, 3_000);
+      }
+    }
+
+    assertEquals(-1, Files.mismatch(source, copy));
+  }
+
+  @Test
+  void shouldSpreadConnectionsToOnePeerOverShardsThatEachHaveTheirOwnGroups() throws IOException {
+    try (var sharded = new Net(1, 0, net.cursors, Map.of("dispatchers", "4"))) {
+      sharded.listen("");
+      List<Net.Pair> pairs = sharded.connect(32, "");
+      sharded.run(Pump.bothWays(pairs, 20_000, 5_000));
+
+      // Each shard has its own driver, and so its own completion queue.
+      for (Simulation.Host host : List.of(sharded.client, sharded.server)) {
+        assertEquals(
+            4,
+            host.provider().openResources().stream()
+                .filter(name -> name.contains("completion queue"))
+                .count());
+        assertEquals(32, Net.total(host, "link", "connections"));
+        assertTrue(
+            Net.rows(host, "link").stream().allMatch(link -> link.counter("connections") <= 8));
+      }
+    }
   }
 
   @Test
@@ -164,29 +200,6 @@ class StreamTest {
     net.sim.advance(Duration.ofSeconds(2));
     assertEquals(List.of(), net.server.provider().leaks());
     assertEquals(List.of(), net.client.provider().leaks());
-  }
-
-  @Test
-  void shouldWithdrawRingFromPeerThatNeverCloses() throws IOException {
-    Net.Pair pair = net.open("");
-    long before = net.client.provider().registeredBytes();
-    pair.client().write(ByteBuffer.allocate(5));
-    pair.client().close();
-    net.sim.advance(Duration.ofSeconds(59));
-    assertEquals(before, net.client.provider().registeredBytes());
-    net.sim.advance(Duration.ofSeconds(2));
-    assertEquals(before - (512 << 10), net.client.provider().registeredBytes());
-    assertEquals(5, pair.server().read(ByteBuffer.allocate(9)));
-    assertEquals(-1, pair.server().read(ByteBuffer.allocate(9)));
-  }
-
-  @Test
-  void shouldFit32ConnectionsUnder8MiBMemlockLimitAndSayWhatShrank() throws IOException {
-    net.shape(device -> device.lockedBytes(8 << 20)).listen("");
-    List<Net.Pair> pairs = net.connect(32, "");
-    net.run(Pump.bothWays(pairs, 40_000, 10_000));
-    TransportPath last = pairs.getLast().client().path();
-    assertTrue(last.notes().toString().contains("in place of 256KiB"), last.notes().toString());
   }
 
   @Test
@@ -208,7 +221,7 @@ class StreamTest {
     Status writer = pair.client().status();
     assertEquals("window", writer.attributes().get("stalled"));
     assertEquals(RING, writer.counter("rdma-write-bytes"));
-    assertEquals(44, writer.counter("send-bytes"));
+    assertEquals(net.cursors == Cursors.SHARED ? 0 : 44, writer.counter("send-bytes"));
     assertEquals(RING, pair.server().status().counter("ring-fill"));
     assertEquals(RING, Net.total(net.client, "link", "rdma-write-bytes"));
   }

@@ -10,14 +10,25 @@ import io.proverb.core.ProverbRuntime;
 import io.proverb.testkit.Simulation;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One end's plugin is replaced while a connection joins an idle link group. */
+@ParameterizedClass
+@EnumSource(Cursors.class)
 class UpgradeTest {
-  private static final int SEEDS = 10;
+  private static final int SEEDS = 5;
   private static final int MOST_STEPS = 500;
+
+  private final Cursors cursors;
+
+  UpgradeTest(Cursors cursors) {
+    this.cursors = cursors;
+  }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
@@ -25,7 +36,7 @@ class UpgradeTest {
     for (int seed = 0; seed < SEEDS; seed++) {
       boolean overlapped = true;
       for (int steps = 0; overlapped && steps < MOST_STEPS; steps++) {
-        try (var net = new Net(seed, 0)) {
+        try (var net = new Net(seed, 0, cursors, Map.of())) {
           overlapped = upgradeAfter(steps, net, atClient ? net.client : net.server);
         }
       }

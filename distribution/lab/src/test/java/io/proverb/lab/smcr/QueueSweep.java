@@ -36,7 +36,7 @@ public final class QueueSweep {
       for (int[] depths : DEPTHS) {
         int port = Integer.parseInt(arguments[1]) + uris.size();
         uris.add(
-            "smc-r://127.0.0.1:%d?provider=shm&fallback=false&max-send-wr=%d&max-recv-wr=%d&eid=P%d"
+            "smc-r://127.0.0.1:%d?fallback=false&shared-cursors=false&max-send-wr=%d&max-recv-wr=%d&eid=P%d"
                 .formatted(port, depths[0], depths[1], port));
       }
       if (arguments[0].equals("serve")) {

@@ -10,6 +10,7 @@ import io.proverb.Listener;
 import io.proverb.smcr.SmcR;
 import io.proverb.smcr.wire.ClcReader;
 import io.proverb.testkit.Simulation;
+import io.proverb.verbs.Capability;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -37,6 +38,10 @@ final class ClcFuzz {
       Simulation.Host server = sim.addHost(new SmcR());
       Simulation.Host client = sim.addHost(new SmcR());
       Simulation.Host middle = sim.addHost();
+      if (input.flag()) {
+        server.provider().device().with(Capability.SHARED_MEMORY);
+        client.provider().device().with(Capability.SHARED_MEMORY);
+      }
       String query = "?discovery=assume&rmb-size=16KiB&idle-timeout=1s&version=";
       Listener<Connection> listener =
           server.proverb().listen(server.uri("smc-r", 1) + query + input.oneOf(VERSIONS));

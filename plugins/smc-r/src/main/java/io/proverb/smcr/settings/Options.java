@@ -114,7 +114,7 @@ public final class Options {
   private static final Setting<Boolean> SHARED_CURSORS =
       Setting.flag(
           "shared-cursors",
-          false,
+          true,
           "Whether two Proverb ends that can map each other's memory keep a stream's cursors there,"
               + " in place of sending them in messages.");
 

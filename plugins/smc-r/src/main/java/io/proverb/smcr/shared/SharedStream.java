@@ -78,16 +78,18 @@ public final class SharedStream implements ConcurrentStream, Established {
 
   private @Nullable RingWriter map(Clc.Ring target) {
     long length = (long) RingHeader.LENGTH + target.size();
+    Link link = reservation.link();
     try {
+      if (!link.isActive()) {
+        throw new VerbsException(VerbsException.Reason.DISCONNECTED, link.failure());
+      }
       SharedMemory memory =
-          reservation
-              .link()
-              .queues()
-              .queue()
-              .map(endpoint.scope(), target.address(), target.rkey(), length);
+          link.queues().queue().map(endpoint.scope(), target.address(), target.rkey(), length);
       return new RingWriter(memory, target.size(), trimmer::onGrown);
     } catch (VerbsException refused) {
-      failure = "Connection reset: cannot map the peer's ring: " + refused.getMessage();
+      String cause = "cannot map the peer's ring: " + refused.getMessage();
+      endpoint.note(cause);
+      failure = "Connection reset: " + cause;
       return null;
     }
   }
