@@ -51,7 +51,7 @@ final class DemoCommand extends ProverbCommand {
     Path sample = directory.resolve("sample");
     Path copy = directory.resolve("copy");
     Stream.of(directory, sample, copy).forEach(path -> path.toFile().deleteOnExit());
-    Path original = file == null ? writeSample(sample) : file;
+    Path original = file == null ? writeSample(sample, SAMPLE_MIB) : file;
     if (Files.exists(original) && !Files.isRegularFile(original)) {
       throw new IOException("cannot use " + original + ": the demo needs a regular file");
     }
@@ -72,7 +72,9 @@ final class DemoCommand extends ProverbCommand {
     try (Peer peer = Peer.start(ports, copy.toString(), settings)) {
       try {
         for (String uri : uris.stream().distinct().toList()) {
-          compared.add(new DemoPath(proverb, peer, uri, original));
+          String transferUri = peer.uri(new Peer.Port(Peer.Role.DEMO, uri));
+          String perfUri = peer.uri(new Peer.Port(Peer.Role.PERF, uri));
+          compared.add(new DemoPath(proverb, transferUri, perfUri, original));
           compared.getLast().verify(copy);
         }
         measure(compared);
@@ -119,10 +121,10 @@ final class DemoCommand extends ProverbCommand {
     return less > 0 ? Text.format("%.1fx", (double) more / less) : "-";
   }
 
-  private static Path writeSample(Path sample) throws IOException {
+  static Path writeSample(Path sample, int mebibytes) throws IOException {
     byte[] mebibyte = new byte[1 << 20];
     try (OutputStream output = Files.newOutputStream(sample)) {
-      for (int i = 0; i < SAMPLE_MIB; i++) {
+      for (int i = 0; i < mebibytes; i++) {
         ThreadLocalRandom.current().nextBytes(mebibyte);
         output.write(mebibyte);
       }

@@ -23,12 +23,11 @@ final class DemoPath implements Closeable {
   private final List<Long> roundTrips = new ArrayList<>();
   private String route = "";
 
-  DemoPath(Proverb proverb, Peer peer, String uri, Path original) throws IOException {
+  DemoPath(Proverb proverb, String transferUri, String perfUri, Path original) throws IOException {
     this.proverb = proverb;
+    this.transferUri = transferUri;
     this.original = original;
-    transferUri = peer.uri(new Peer.Port(Peer.Role.DEMO, uri));
-    Connection connection =
-        ProverbCommand.connect(proverb, peer.uri(new Peer.Port(Peer.Role.PERF, uri)));
+    Connection connection = ProverbCommand.connect(proverb, perfUri);
     if (connection.path().protocol().equals("tcp")) {
       // TCP's round trip is the JDK's own, with nothing of Proverb in the way.
       try (connection) {

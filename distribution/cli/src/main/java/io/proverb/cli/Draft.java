@@ -14,6 +14,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -30,7 +31,7 @@ final class Draft implements Closeable {
   Draft(Path target) throws IOException {
     this.target = target;
     replaces = Files.exists(target);
-    Path directory = target.getParent();
+    Path directory = Objects.requireNonNull(target.getParent());
     if (replaces) {
       // A temporary file is for its owner's eyes only, as the target may be.
       hidden =

@@ -106,15 +106,21 @@ final class Peer implements AutoCloseable {
     BlockingQueue<Exception> failures = new LinkedBlockingQueue<>();
     try (Proverb proverb = Proverb.open(settings)) {
       for (int i = 2; i < firstSetting; i += 2) {
-        Role role = Role.valueOf(args[i]);
-        Listener<Connection> listener = proverb.listen(args[i + 1]);
-        Thread.ofPlatform().daemon().start(() -> serve(role, listener, args[0], failures));
-        System.out.println(READY + listener.uri());
+        var port = new Port(Role.valueOf(args[i]), args[i + 1]);
+        System.out.println(READY + open(proverb, port, args[0], failures));
       }
       throw failures.take();
     } catch (IOException | IllegalArgumentException e) {
       System.exit(Main.report(e));
     }
+  }
+
+  /** Serves a port on a thread of its own, and returns its URI with the real port. */
+  static String open(Proverb proverb, Port port, String file, Queue<Exception> failures)
+      throws IOException {
+    Listener<Connection> listener = proverb.listen(port.uri);
+    Thread.ofPlatform().daemon().start(() -> serve(port.role, listener, file, failures));
+    return listener.uri();
   }
 
   private static void serve(

@@ -1,9 +1,11 @@
 package io.proverb.cli;
 
+import io.proverb.ByteStream;
 import io.proverb.Connection;
 import io.proverb.Listener;
 import io.proverb.MessageConnection;
 import io.proverb.Transfer;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -84,12 +86,24 @@ final class Receiver {
   }
 
   private Frame readAll(Sink sink, Tally tally) throws IOException {
-    ByteBuffer chunk = ByteBuffer.allocateDirect(Frame.MAX_CHUNK);
+    RingAccess.Piece store =
+        bytes -> {
+          int count = bytes.remaining();
+          tally.add(bytes);
+          sink.write(bytes);
+          return count;
+        };
+    var ring = new RingAccess(store);
+    boolean inRing = RingAccess.suits(connection);
+    ByteBuffer chunk = ByteBuffer.allocateDirect(inRing ? 0 : Frame.MAX_CHUNK);
     Frame frame = frames.read();
     for (; frame.kind() == Frame.Kind.DATA; frame = frames.read()) {
-      frames.wire().readFully(chunk.clear().limit(frame.length()));
-      tally.add(chunk.flip());
-      sink.write(chunk);
+      if (!inRing) {
+        frames.wire().readFully(chunk.clear().limit(frame.length()));
+        store.move(chunk.flip());
+      } else if (((ByteStream) connection).transferTo(ring, -1, frame.length()) < frame.length()) {
+        throw new EOFException("the peer disconnected");
+      }
     }
     return frame.expect(Frame.Kind.END);
   }

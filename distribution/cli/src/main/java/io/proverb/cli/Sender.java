@@ -1,5 +1,6 @@
 package io.proverb.cli;
 
+import io.proverb.ByteStream;
 import io.proverb.Connection;
 import io.proverb.Grant;
 import io.proverb.MessageConnection;
@@ -48,6 +49,9 @@ final class Sender {
         byRdma = true;
         grantAll(new Chunks(messages, grantSize));
       } else {
+        if (RingAccess.suits(connection)) {
+          transferWholeChunks((ByteStream) connection);
+        }
         writeAll();
       }
       frames.write(tally.toFrame(Frame.Kind.END));
@@ -75,6 +79,33 @@ final class Sender {
     } catch (ProtocolException | SocketTimeoutException e) {
       throw new TransferException(Text.describe(e) + "; is 'proverb receive' listening there?");
     }
+  }
+
+  /** A frame states its length first, so this serves only as far as the file's size is known. */
+  private void transferWholeChunks(ByteStream stream) throws IOException {
+    var ring = new RingAccess(this::readIntoRing);
+    var header = new Frame(Frame.Kind.DATA, 0, 0, Frame.MAX_CHUNK);
+    while (source.size() - tally.bytes() >= Frame.MAX_CHUNK) {
+      takeReplies();
+      frames.write(header);
+      long end = tally.bytes() + Frame.MAX_CHUNK;
+      try {
+        stream.transferFrom(ring, -1, Frame.MAX_CHUNK);
+      } catch (TransferException unreadable) {
+        // The receiver can be told why only once the frame is complete.
+        stream.write(ByteBuffer.allocate((int) (end - tally.bytes())));
+        throw unreadable;
+      }
+    }
+  }
+
+  private int readIntoRing(ByteBuffer ring) throws IOException {
+    int start = ring.position();
+    int limit = ring.limit();
+    int count = source.readPromised(ring);
+    tally.add(ring.flip().position(start));
+    ring.position(ring.limit()).limit(limit);
+    return count;
   }
 
   private void writeAll() throws IOException {

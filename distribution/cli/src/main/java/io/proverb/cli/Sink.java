@@ -56,7 +56,7 @@ final class Sink implements Closeable {
   private static Sink open(String name, Path named) throws IOException {
     Path path = named;
     for (int links = 0; Files.isSymbolicLink(path); links++) {
-      Path link = path.getParent().toRealPath().resolve(path.getFileName());
+      Path link = path.resolveSibling(".").toRealPath().resolve(path.getFileName());
       Matcher descriptor = DESCRIPTOR.matcher(link.toString());
       if (descriptor.matches()) {
         return new Sink(name, openDescriptor(link, descriptor), null);
@@ -79,7 +79,7 @@ final class Sink implements Closeable {
   /** A name such as /dev/stdout: whoever opened it has decided whether the file starts empty. */
   private static FileChannel openDescriptor(Path link, Matcher descriptor) throws IOException {
     String number = descriptor.group(2);
-    Path info = link.getParent().resolveSibling("fdinfo").resolve(number);
+    Path info = link.resolveSibling("../fdinfo/" + number);
     Matcher flags = FLAGS.matcher(Files.readString(info));
     if (!flags.find() || (Long.parseLong(flags.group(1), 8) & O_ACCMODE) == 0) {
       throw new FileSystemException(link.toString(), null, "it is not open for writing");

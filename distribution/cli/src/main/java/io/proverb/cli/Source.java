@@ -52,6 +52,15 @@ final class Source implements Closeable {
     }
   }
 
+  /** Reads bytes that the file's size promised. */
+  int readPromised(ByteBuffer target) throws TransferException {
+    int count = read(target);
+    if (count < 0) {
+      throw new TransferException("cannot read " + name + ": it shrank while it was being sent");
+    }
+    return count;
+  }
+
   /** Also ends a read that another thread waits in. */
   @Override
   public void close() throws IOException {

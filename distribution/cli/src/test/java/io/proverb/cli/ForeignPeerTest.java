@@ -18,6 +18,9 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,6 +89,29 @@ class ForeignPeerTest {
     var e = assertThrows(IOException.class, () -> receive(frame(8, 0, 0, "\033[2Jgone")));
     assertFalse(e.getMessage().contains("\033"));
     assertTrue(e.getMessage().endsWith("001b[2Jgone"), e.getMessage());
+  }
+
+  @Test
+  void shouldFailAtBothEndsWhenTheFileShrinks() throws Exception {
+    Path file = Files.write(directory.resolve("original"), new byte[1 << 20]);
+    try (Listener<Connection> listener = proverb.listen("smc-r://127.0.0.1:0?fallback=false");
+        Source source = Source.open(file.toString());
+        Sink sink = Sink.open(directory.resolve("copy").toString());
+        ExecutorService threads = Executors.newSingleThreadExecutor();
+        ByteStream stream = proverb.connectStream(listener.uri())) {
+      Files.write(file, new byte[300_000]);
+      Future<IOException> atReceiver =
+          threads.submit(
+              () ->
+                  assertThrows(
+                      IOException.class,
+                      () -> Receiver.accept(listener).run(sink, new Tally(false))));
+      var atSender =
+          assertThrows(IOException.class, () -> new Sender(stream, source, new Tally(false)).run());
+      assertTrue(atSender.getMessage().contains("it shrank"), atSender.getMessage());
+      assertEquals("the sender failed: " + atSender.getMessage(), atReceiver.get().getMessage());
+    }
+    assertFalse(Files.exists(directory.resolve("copy")));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.proverb.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -29,7 +30,18 @@ class LauncherTest {
     source = write("framework/api/src/main/A.java", "");
     write("jdk/release", "JAVA_VERSION=\"25.0.1\"");
     write("jdk/bin/javac", "");
-    write("jdk/bin/java", "#!/bin/sh\nfor last; do :; done; echo \"ran $last\"; cat");
+    write(
+        "jdk/bin/java",
+        """
+        #!/bin/sh
+        for last; do
+          case $last in
+            -XX:AOTCacheOutput=*) touch "${last#*=}" ;;
+            -XX:AOTCache=*) touch "$0.cached" ;;
+          esac
+        done
+        echo "ran $last"; cat
+        """);
     write(
         "bin/mvn",
         "#!/bin/sh\ncat; echo noise; [ ! -e broken ] || exit 1\n"
@@ -83,6 +95,17 @@ class LauncherTest {
     age();
     Files.delete(source);
     assertBuildsOnce();
+  }
+
+  @Test
+  void shouldUseTheAotCacheOnlyUntilAJarChanges() throws Exception {
+    Path usedCache = root.resolve("jdk/bin/java.cached");
+    assertBuildsOnce();
+    assertTrue(Files.deleteIfExists(usedCache));
+    age();
+    write("distribution/cli/target/lib/proverb-core.jar", "built by hand");
+    assertEquals("0||ran two words\ninput", run());
+    assertFalse(Files.exists(usedCache));
   }
 
   @Test

@@ -8,11 +8,14 @@ import io.proverb.DirectBuffer;
 import io.proverb.Grant;
 import io.proverb.MessageConnection;
 import io.proverb.Transfer;
+import io.proverb.TransportPath;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * Connections whose peer has sent what a script says, and then gone. What is sent to them is
@@ -66,6 +69,7 @@ public final class Scripted {
               (DirectBuffer) args[2],
               (long) args[3],
               (int) args[4]);
+      case "path" -> new TransportPath("tcp", "", "tcp", "", Map.of(), List.of(), Optional.empty());
       case "close", "abort", "await", "remoteAddress" -> null;
       default -> throw new UnsupportedOperationException(method);
     };
