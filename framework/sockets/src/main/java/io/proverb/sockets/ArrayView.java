@@ -2,21 +2,27 @@ package io.proverb.sockets;
 
 import java.nio.ByteBuffer;
 
-/** Wraps the caller's array. Callers mostly pass the same one, and then nothing is allocated. */
+/**
+ * Wraps the caller's array. Callers mostly pass the same one, and then nothing is allocated. A
+ * large array is not kept alive beyond its call, and none beyond the socket's close.
+ */
 final class ArrayView {
-  private byte[] array = {};
-  private ByteBuffer buffer = ByteBuffer.wrap(array);
+  private static final int LARGEST_KEPT = 64 * 1024;
+  private static final ByteBuffer NONE = ByteBuffer.allocate(0);
 
-  @SuppressWarnings("ReferenceEquality")
-  void select(byte[] bytes, int offset, int length) {
-    if (bytes != array) {
-      array = bytes;
-      buffer = ByteBuffer.wrap(bytes);
+  private ByteBuffer last = NONE;
+
+  @SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"})
+  ByteBuffer of(byte[] bytes, int offset, int length) {
+    ByteBuffer view = last;
+    if (view.array() != bytes) {
+      view = ByteBuffer.wrap(bytes);
+      last = bytes.length <= LARGEST_KEPT ? view : last;
     }
-    buffer.limit(offset + length).position(offset);
+    return view.limit(offset + length).position(offset);
   }
 
-  ByteBuffer buffer() {
-    return buffer;
+  void forget() {
+    last = NONE;
   }
 }

@@ -12,8 +12,8 @@ final class Blocking {
   static final String CLOSED = "Socket closed";
 
   /** A call that can be repeated after an interrupt. A timeout of zero means none. */
-  interface Call {
-    int run(Duration timeout) throws IOException;
+  interface Call<T> {
+    int run(T subject, Duration timeout) throws IOException;
   }
 
   private Blocking() {}
@@ -22,13 +22,13 @@ final class Blocking {
    * Runs the call. A platform thread waits on through an interrupt, and keeps its flag. For a
    * virtual thread the exception goes up to the JDK, which closes the socket.
    */
-  static int run(Call call, Duration timeout) throws IOException {
+  static <T> int run(Call<T> call, T subject, Duration timeout) throws IOException {
     long startNs = timeout.isZero() ? 0 : System.nanoTime();
     boolean interrupted = false;
     try {
       for (Duration left = timeout; ; ) {
         try {
-          return call.run(left);
+          return call.run(subject, left);
         } catch (InterruptedIOException e) {
           if (e instanceof SocketTimeoutException
               || Thread.currentThread().isVirtual()

@@ -2,92 +2,75 @@ package io.proverb.sockets;
 
 import io.proverb.ByteStream;
 import io.proverb.Listener;
+import io.proverb.sockets.internal.KernelOptions;
+import io.proverb.sockets.internal.OptionsSocketImpl;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
+import java.lang.ref.Reference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketImpl;
-import java.net.SocketOption;
-import java.net.StandardSocketOptions;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The working part of a {@link ProverbServerSocket}. */
 final class ListenerSocketImpl extends OptionsSocketImpl {
-  private static final String NOT_CLIENT = "A server socket carries no data";
-
   private final Supplier<StreamProfile> profile;
+  private final KernelOptions options;
+  private final Resource resource = new Resource(this);
   private volatile @Nullable Listener<ByteStream> listener;
 
   ListenerSocketImpl(Supplier<StreamProfile> profile) {
+    this(profile, new KernelOptions(true));
+  }
+
+  private ListenerSocketImpl(Supplier<StreamProfile> profile, KernelOptions options) {
+    super(options);
     this.profile = profile;
-    setOption(SO_REUSEADDR, true);
+    this.options = options;
   }
 
   @Override
-  protected void bind(InetAddress host, int localPort) {
+  protected void bind(InetAddress host, int localPort) throws IOException {
+    StreamProfile chosen = profile.get();
+    Listener<ByteStream> opened =
+        chosen.listen(
+            new InetSocketAddress(host, localPort), options.applyTo(chosen.newServerSocket()));
+    resource.hold(opened);
+    listener = opened;
     address = host;
-    localport = localPort;
+    localport = opened.address().getPort();
   }
 
   /** The profile has the backlog. A TCP-sized one would refuse bursts that TCP only delays. */
   @Override
-  protected void listen(int backlog) throws IOException {
-    Listener<ByteStream> opened = profile.get().listen(new InetSocketAddress(address, localport));
-    localport = opened.address().getPort();
-    listener = opened;
-    ensureOpen();
-  }
+  protected void listen(int backlog) {}
 
   @Override
   protected void accept(SocketImpl accepted) throws IOException {
-    Listener<ByteStream> bound = Objects.requireNonNull(listener);
-    Blocking.run(
-        left -> {
-          ((StreamSocketImpl) accepted).attach(left.isZero() ? bound.accept() : bound.accept(left));
-          return 0;
-        },
-        timeout());
-  }
-
-  @Override
-  void release() {
-    Listener<ByteStream> bound = listener;
-    if (bound != null) {
-      bound.close();
+    if (!(accepted instanceof StreamSocketImpl socket)) {
+      throw new SocketException("A Proverb server socket can accept only a Proverb socket");
+    }
+    try {
+      Blocking.run(this::acceptOnce, socket, timeout());
+    } catch (SocketTimeoutException e) {
+      throw new SocketTimeoutException("Accept timed out");
+    } finally {
+      Reference.reachabilityFence(this);
     }
   }
 
-  @Override
-  protected Set<SocketOption<?>> supportedOptions() {
-    return Set.of(
-        StandardSocketOptions.SO_RCVBUF,
-        StandardSocketOptions.SO_REUSEADDR,
-        StandardSocketOptions.IP_TOS);
+  private int acceptOnce(StreamSocketImpl socket, Duration left) throws IOException {
+    Listener<ByteStream> bound = Objects.requireNonNull(listener);
+    socket.attach(left.isZero() ? bound.accept() : bound.accept(left));
+    return 0;
   }
 
   @Override
-  protected void connect(SocketAddress remote, int timeoutMs) throws SocketException {
-    throw new SocketException(NOT_CLIENT);
-  }
-
-  @Override
-  protected InputStream getInputStream() throws SocketException {
-    throw new SocketException(NOT_CLIENT);
-  }
-
-  @Override
-  protected OutputStream getOutputStream() throws SocketException {
-    throw new SocketException(NOT_CLIENT);
-  }
-
-  @Override
-  protected int available() throws SocketException {
-    throw new SocketException(NOT_CLIENT);
+  protected void close() {
+    resource.close();
   }
 }

@@ -80,9 +80,12 @@ public final class ProverbSocketFactory extends SocketFactory {
   public ProverbSocket createSocket(
       InetAddress host, int port, @Nullable InetAddress localHost, int localPort)
       throws IOException {
+    var remote = new InetSocketAddress(Objects.requireNonNull(host), port);
     ProverbSocket socket = createSocket();
-    socket.bind(new InetSocketAddress(localHost, localPort));
-    socket.connect(new InetSocketAddress(Objects.requireNonNull(host), port));
+    if (localHost != null || localPort != 0) {
+      socket.bind(new InetSocketAddress(localHost, localPort));
+    }
+    socket.connect(remote);
     return socket;
   }
 }

@@ -4,24 +4,26 @@ import io.proverb.ByteStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.lang.ref.Reference;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /** The incoming half of a socket. */
 final class StreamInput extends InputStream {
+  private static final String TIMED_OUT = "Read timed out";
+
   private final ByteStream stream;
-  private final OptionsSocketImpl socket;
+  private final StreamSocketImpl socket;
   private final ReentrantLock readLock = new ReentrantLock();
   private final ArrayView view = new ArrayView();
-  private final Blocking.Call readOnce = this::readOnce;
-  private final Object wakeLock = new Object();
-  private @Nullable Thread reader;
-  private boolean readerWoken;
-  private volatile boolean shutDown;
+  private final Blocking.Call<ByteBuffer> readOnce = this::readOnce;
+  private boolean ended;
 
-  StreamInput(ByteStream stream, OptionsSocketImpl socket) {
+  StreamInput(ByteStream stream, StreamSocketImpl socket) {
     this.stream = stream;
     this.socket = socket;
   }
@@ -38,61 +40,66 @@ final class StreamInput extends InputStream {
     if (length == 0) {
       return 0;
     }
-    readLock.lock();
+    Duration timeout = lockWithin(socket.timeout());
     try {
+      if (ended) {
+        return -1;
+      }
       socket.ensureOpen();
-      view.select(bytes, offset, length);
-      return Blocking.run(readOnce, socket.timeout());
+      int count = Blocking.run(readOnce, view.of(bytes, offset, length), timeout);
+      if (count < 0) {
+        // Closing shuts the output down first, and the peer's answer to that is not an end.
+        socket.ensureOpen();
+        ended = true;
+      }
+      return count;
+    } catch (SocketTimeoutException e) {
+      throw new SocketTimeoutException(TIMED_OUT);
     } finally {
-
       readLock.unlock();
+      Reference.reachabilityFence(socket);
     }
   }
 
-  private int readOnce(Duration timeout) throws IOException {
-    synchronized (wakeLock) {
-      if (shutDown) {
-        return -1;
-      }
-      reader = Thread.currentThread();
+  /** Waits for another reader to finish, and returns what is left of the timeout. */
+  private Duration lockWithin(Duration timeout) throws IOException {
+    if (timeout.isZero()) {
+      readLock.lock();
+    } else if (!readLock.tryLock()) {
+      long startNs = System.nanoTime();
+      Blocking.run(StreamInput::lockOnce, readLock, timeout);
+      return Duration.ofNanos(Math.max(1, timeout.toNanos() - (System.nanoTime() - startNs)));
     }
+    return timeout;
+  }
+
+  private static int lockOnce(ReentrantLock lock, Duration timeout) throws IOException {
     try {
-      return timeout.isZero() ? stream.read(view.buffer()) : stream.read(view.buffer(), timeout);
-    } catch (InterruptedIOException e) {
-      if (shutDown) {
-        return -1;
+      if (!lock.tryLock(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+        throw new SocketTimeoutException(TIMED_OUT);
       }
-      throw e;
-    } finally {
-      synchronized (wakeLock) {
-        reader = null;
-        if (readerWoken) {
-          var _ = Thread.interrupted();
-        }
-      }
+      return 0;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
     }
   }
 
-  /**
-   * Ends this and every later read. A waiting reader is woken by an interrupt that it never sees.
-   */
-  void shutDown() {
-    synchronized (wakeLock) {
-      shutDown = true;
-      if (reader != null && !reader.isInterrupted()) {
-        readerWoken = true;
-        reader.interrupt();
-      }
-    }
+  private int readOnce(ByteBuffer target, Duration timeout) throws IOException {
+    return timeout.isZero() ? stream.read(target) : stream.read(target, timeout);
   }
 
   @Override
   public int available() throws IOException {
     socket.ensureOpen();
     try {
-      return shutDown ? 0 : stream.available();
+      return stream.available();
     } catch (IOException e) {
       throw Blocking.asSocketException(e);
     }
+  }
+
+  void forgetArray() {
+    view.forget();
   }
 }

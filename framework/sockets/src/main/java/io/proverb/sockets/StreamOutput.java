@@ -3,18 +3,22 @@ package io.proverb.sockets;
 import io.proverb.ByteStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** The outgoing half of a socket. */
 final class StreamOutput extends OutputStream {
+  private final StreamSocketImpl socket;
   private final ReentrantLock writeLock = new ReentrantLock();
   private final ArrayView view = new ArrayView();
-  private final Blocking.Call writeRest;
+  private final Blocking.Call<ByteBuffer> writeRest;
 
-  StreamOutput(ByteStream stream) {
-    writeRest = _ -> stream.write(view.buffer());
+  StreamOutput(ByteStream stream, StreamSocketImpl socket) {
+    this.socket = socket;
+    writeRest = (source, _) -> stream.write(source);
   }
 
   @Override
@@ -30,11 +34,18 @@ final class StreamOutput extends OutputStream {
     }
     writeLock.lock();
     try {
-      view.select(bytes, offset, length);
-      Blocking.run(writeRest, Duration.ZERO);
+      socket.ensureOpen();
+      Blocking.run(writeRest, view.of(bytes, offset, length), Duration.ZERO);
+    } catch (IOException e) {
+      socket.ensureOpen();
+      throw e;
     } finally {
-
       writeLock.unlock();
+      Reference.reachabilityFence(socket);
     }
+  }
+
+  void forgetArray() {
+    view.forget();
   }
 }

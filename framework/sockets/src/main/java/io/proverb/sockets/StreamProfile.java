@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Proverb instance, a stream protocol and its settings: everything of a URI but the address. It
@@ -27,6 +28,8 @@ public final class StreamProfile {
   private static final String DEFAULT_SCHEME = "smc-r";
   private static final Pattern FORM =
       Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*)?(?:://)?(?:\\?(.*))?");
+
+  private static @Nullable Proverb shared;
 
   private final Proverb proverb;
   private final ProtocolInfo protocol;
@@ -53,7 +56,7 @@ public final class StreamProfile {
    * System properties and the environment set it up, as {@link Proverb#open(Map)} describes.
    */
   public static StreamProfile of(String text) {
-    return of(SharedInstance.get(), text);
+    return of(sharedInstance(), text);
   }
 
   /**
@@ -74,6 +77,13 @@ public final class StreamProfile {
       throw new IllegalArgumentException(scheme + " carries messages, and a socket needs a stream");
     }
     return new StreamProfile(proverb, protocol, query);
+  }
+
+  private static synchronized Proverb sharedInstance() {
+    if (shared == null) {
+      shared = Proverb.open();
+    }
+    return shared;
   }
 
   /** The instance that makes the connections. */

@@ -2,17 +2,19 @@ package io.proverb.sockets;
 
 import io.proverb.ByteStream;
 import io.proverb.Connection;
+import io.proverb.sockets.internal.KernelOptions;
+import io.proverb.sockets.internal.OptionsSocketImpl;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
-import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
-import java.net.SocketImpl;
 import java.net.SocketTimeoutException;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -28,51 +30,89 @@ final class StreamSocketImpl extends OptionsSocketImpl {
   private record Connected(ByteStream stream, StreamInput input, StreamOutput output) {}
 
   private final Supplier<StreamProfile> profile;
-  private volatile @Nullable CompletableFuture<Connection> attempt;
+  private final KernelOptions options;
+  private final Resource resource = new Resource(this);
+  private volatile @Nullable SocketChannel bound;
+  private volatile @Nullable InetAddress localHost;
   private volatile @Nullable Connected connected;
 
   StreamSocketImpl(Supplier<StreamProfile> profile) {
+    this(profile, new KernelOptions(false));
+  }
+
+  private StreamSocketImpl(Supplier<StreamProfile> profile, KernelOptions options) {
+    super(options);
     this.profile = profile;
+    this.options = options;
   }
 
   Optional<ByteStream> stream() {
     return Optional.ofNullable(connected).map(Connected::stream);
   }
 
-  @Override
-  protected void bind(InetAddress host, int localPort) throws BindException {
-    if (!host.isAnyLocalAddress() || localPort != 0) {
-      throw new BindException(
-          "cannot bind to "
-              + new InetSocketAddress(host, localPort)
-              + ": a Proverb client socket takes its local address from the route");
-    }
+  void ensureOpen() throws SocketException {
+    resource.ensureOpen();
   }
 
   @Override
-  protected void connect(SocketAddress remote, int timeoutMs) throws IOException {
-    CompletableFuture<Connection> started = profile.get().connect((InetSocketAddress) remote);
-    attempt = started;
-    ensureOpen();
+  public Object getOption(int id) throws SocketException {
+    resource.ensureOpen();
+    InetAddress host = localHost;
+    return id == SO_BINDADDR && host != null ? host : super.getOption(id);
+  }
+
+  private SocketChannel open(InetSocketAddress towards) throws IOException {
+    return options.applyTo(profile.get().newSocket(towards));
+  }
+
+  @Override
+  protected void bind(InetAddress host, int localPort) throws IOException {
+    var local = new InetSocketAddress(host, localPort);
+    SocketChannel socket = open(local);
     try {
-      Blocking.run(left -> await(started, left), Duration.ofMillis(timeoutMs));
+      localport = ((InetSocketAddress) socket.bind(local).getLocalAddress()).getPort();
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+    resource.hold(socket);
+    localHost = host;
+    bound = socket;
+  }
+
+  @Override
+  protected void connect(SocketAddress endpoint, int timeoutMs) throws IOException {
+    var remote = (InetSocketAddress) endpoint;
+    SocketChannel socket = bound;
+    CompletableFuture<Connection> attempt =
+        profile.get().connect(remote, socket == null ? open(remote) : socket);
+    resource.hold(abandoning(attempt));
+    try {
+      Blocking.run(this::await, attempt, Duration.ofMillis(timeoutMs));
     } catch (InterruptedIOException e) {
       throw e instanceof SocketTimeoutException ? e : new SocketException("Closed by interrupt", e);
     }
     // The caller's object knows the host's name, which TLS checks the certificate against.
-    InetAddress named = ((InetSocketAddress) remote).getAddress();
-    if (named.equals(address)) {
-      address = named;
+    if (remote.getAddress().equals(address)) {
+      address = remote.getAddress();
     }
   }
 
-  private int await(CompletableFuture<Connection> started, Duration timeout) throws IOException {
+  private static Closeable abandoning(CompletableFuture<Connection> attempt) {
+    return () -> {
+      if (!attempt.cancel(false) && !attempt.isCompletedExceptionally()) {
+        attempt.resultNow().close();
+      }
+    };
+  }
+
+  private int await(CompletableFuture<Connection> attempt, Duration timeout) throws IOException {
     try {
       attach(
           (ByteStream)
               (timeout.isZero()
-                  ? started.get()
-                  : started.get(timeout.toNanos(), TimeUnit.NANOSECONDS)));
+                  ? attempt.get()
+                  : attempt.get(timeout.toNanos(), TimeUnit.NANOSECONDS)));
       return 0;
     } catch (TimeoutException e) {
       throw new SocketTimeoutException("Connect timed out");
@@ -88,33 +128,50 @@ final class StreamSocketImpl extends OptionsSocketImpl {
     }
   }
 
-  void attach(ByteStream stream) throws SocketException {
+  void attach(ByteStream stream) throws IOException {
+    resource.hold(closing(stream, options));
+    options.applyTo(stream);
     address = stream.remoteAddress().getAddress();
     port = stream.remoteAddress().getPort();
     localport = stream.localAddress().getPort();
-    setOption(SO_BINDADDR, stream.localAddress().getAddress());
-    connected = new Connected(stream, new StreamInput(stream, this), new StreamOutput(stream));
-    ensureOpen();
+    localHost = stream.localAddress().getAddress();
+    connected =
+        new Connected(stream, new StreamInput(stream, this), new StreamOutput(stream, this));
+  }
+
+  /** As the JDK does, ends the output first, so that unread input does not hide a clean end. */
+  private static Closeable closing(ByteStream stream, KernelOptions options) {
+    return () -> {
+      try (stream) {
+        if (options.lingerSeconds() == 0) {
+          stream.abort();
+        } else {
+          stream.shutdownOutput();
+        }
+      }
+    };
   }
 
   @Override
-  void release() {
-    CompletableFuture<Connection> started = attempt;
-    if (started != null && !started.cancel(false) && !started.isCompletedExceptionally()) {
-      end(started.resultNow());
-    }
+  protected void close() {
+    resource.close();
     Connected state = connected;
     if (state != null) {
-      end(state.stream());
+      state.input().forgetArray();
+      state.output().forgetArray();
+      if (options.lingerSeconds() > 0) {
+        linger(state.stream());
+      }
     }
   }
 
-  private void end(Connection connection) {
-    if (resetsOnClose()) {
-      connection.abort();
-    } else {
-      connection.close();
-    }
+  /** Delivery goes on when the time is up. As with the kernel, a failure is not reported. */
+  private void linger(ByteStream stream) {
+    stream
+        .whenClosed()
+        .handle((_, _) -> true)
+        .completeOnTimeout(false, options.lingerSeconds(), TimeUnit.SECONDS)
+        .join();
   }
 
   private Connected connected() throws SocketException {
@@ -142,25 +199,20 @@ final class StreamSocketImpl extends OptionsSocketImpl {
 
   @Override
   protected void shutdownInput() throws IOException {
-    connected().input().shutDown();
-  }
-
-  @Override
-  protected void shutdownOutput() throws IOException {
     try {
-      connected().stream().shutdownOutput();
+      connected().stream().shutdownInput();
     } catch (IOException e) {
       throw Blocking.asSocketException(e);
     }
   }
 
   @Override
-  protected void listen(int backlog) throws SocketException {
-    throw new SocketException("Not a server socket");
-  }
-
-  @Override
-  protected void accept(SocketImpl accepted) throws SocketException {
-    throw new SocketException("Not a server socket");
+  protected void shutdownOutput() throws IOException {
+    ByteStream stream = connected().stream();
+    try {
+      stream.shutdownOutput();
+    } catch (IOException leftForTheNextRead) {
+      resource.ensureOpen();
+    }
   }
 }

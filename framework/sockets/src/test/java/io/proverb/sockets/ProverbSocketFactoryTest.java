@@ -8,17 +8,20 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.ByteStream;
 import java.io.IOException;
-import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.net.SocketImpl;
 import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.NetworkChannel;
 import java.nio.file.Path;
 import java.util.Properties;
+import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,6 +53,46 @@ class ProverbSocketFactoryTest {
       assertThrows(
           ConnectException.class,
           () -> new ProverbSocketFactory(properties).createSocket(LOOPBACK, plain.getLocalPort()));
+    }
+  }
+
+  @Test
+  void shouldGiveTheKernelTheOptionsOfAFallback() throws IOException {
+    SocketImpl impl = ProverbSocketImpls.newClient(StreamProfile::standard);
+    try (var plain = new ServerSocket(0, 10, LOOPBACK);
+        Socket socket = new Socket(impl) {}) {
+      socket.setKeepAlive(true);
+      socket.connect(plain.getLocalSocketAddress());
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 77);
+      ByteStream stream = ProverbSocketImpls.stream(impl).orElseThrow();
+      NetworkChannel kernel = stream.socket().orElseThrow();
+      assertTrue(stream.path().isFallback());
+      assertTrue(kernel.getOption(StandardSocketOptions.SO_KEEPALIVE));
+      assertEquals(77, kernel.getOption(ExtendedSocketOptions.TCP_KEEPIDLE));
+    }
+  }
+
+  @Test
+  void shouldLingerUntilALateReaderHasEverything() throws Exception {
+    SocketImpl impl = ProverbSocketImpls.newClient(StreamProfile::standard);
+    try (ServerSocket listener =
+            new ProverbServerSocketFactory().createServerSocket(0, 1, LOOPBACK);
+        Socket socket = new Socket(impl) {}) {
+      socket.connect(listener.getLocalSocketAddress());
+      socket.setSoLinger(true, 100);
+      ByteStream stream = ProverbSocketImpls.stream(impl).orElseThrow();
+      int written = stream.tryWrite(ByteBuffer.allocate(16 << 20));
+      var closing =
+          SocketPairs.start(
+              Thread.ofPlatform(),
+              () -> {
+                socket.close();
+                return stream.whenClosed().isDone();
+              });
+      try (Socket accepted = listener.accept()) {
+        assertEquals(written, accepted.getInputStream().readAllBytes().length);
+        assertTrue(closing.result());
+      }
     }
   }
 
@@ -122,13 +165,6 @@ class ProverbSocketFactoryTest {
         assertEquals(written, socket.getInputStream().readAllBytes().length);
       }
       assertEquals(0, writer.waitFor());
-    }
-  }
-
-  @Test
-  void shouldRefuseToBindAClientToAChosenAddress() throws IOException {
-    try (var socket = new ProverbSocket()) {
-      assertThrows(BindException.class, () -> socket.bind(new InetSocketAddress(LOOPBACK, 0)));
     }
   }
 }

@@ -6,18 +6,22 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
+import java.util.Arrays;
 import java.util.List;
+import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -175,6 +179,101 @@ class SocketBehaviourTest extends SocketPairs {
             client.getOutputStream().write(block);
           }
         });
+  }
+
+  @Test
+  void shouldGiveWhatHadArrivedBeforeAReset() throws Exception {
+    server.getOutputStream().write(new byte[100]);
+    var input = new BufferedInputStream(client.getInputStream(), 10);
+    while (input.available() < 100) {
+      Thread.sleep(1);
+    }
+    server.setSoLinger(true, 0);
+    server.close();
+    assertThrows(
+        SocketException.class,
+        () -> {
+          while (true) {
+            client.getOutputStream().write(0);
+          }
+        });
+    assertEquals(100, input.available());
+    assertEquals(100, input.read(new byte[4096]));
+    assertEquals(0, input.available());
+  }
+
+  @Test
+  void shouldEndCleanlyThoughItsOwnInputIsUnread() throws Exception {
+    client.getOutputStream().write(1);
+    server.getOutputStream().write(new byte[1000]);
+    while (server.getInputStream().available() == 0) {
+      Thread.sleep(1);
+    }
+    server.close();
+    assertEquals(1000, client.getInputStream().readAllBytes().length);
+  }
+
+  @Test
+  void shouldTimeOutBehindAnotherReader() throws Exception {
+    var first = blocked(Thread.ofPlatform(), () -> client.getInputStream().read());
+    client.setSoTimeout(20);
+    assertThrows(SocketTimeoutException.class, () -> client.getInputStream().read());
+    server.getOutputStream().write(6);
+    assertEquals(6, first.result());
+  }
+
+  @Test
+  void shouldBindAClientToAChosenAddressOrAnyPort() throws IOException {
+    var source = new InetSocketAddress("127.0.0.2", 0);
+    for (InetSocketAddress local : Arrays.asList(source, null)) {
+      try (Socket socket = sockets.createSocket();
+          Socket rival = sockets.createSocket()) {
+        socket.bind(local);
+        int port = socket.getLocalPort();
+        assertTrue(port > 0);
+        assertThrows(BindException.class, () -> rival.bind(socket.getLocalSocketAddress()));
+        socket.connect(listener.getLocalSocketAddress());
+        try (Socket accepted = listener.accept()) {
+          assertEquals(
+              new InetSocketAddress(local == null ? LOOPBACK : source.getAddress(), port),
+              accepted.getRemoteSocketAddress());
+          assertEquals(accepted.getRemoteSocketAddress(), socket.getLocalSocketAddress());
+          assertPath(socket);
+        }
+      }
+    }
+  }
+
+  @Test
+  void shouldCloseASocketThatIsUnreachable() throws Exception {
+    sockets.createSocket().connect(listener.getLocalSocketAddress());
+    try (Socket accepted = listener.accept()) {
+      var end = start(Thread.ofPlatform(), () -> accepted.getInputStream().read());
+      while (!end.task().isDone()) {
+        System.gc();
+        end.thread().join(20);
+      }
+      assertEquals(-1, end.result());
+    }
+  }
+
+  @Test
+  void shouldHaveTheJdksOptionsBeforeDuringAndAfterAConnection() throws IOException {
+    try (Socket jdk = new Socket();
+        ServerSocket jdkListener = new ServerSocket();
+        Socket socket = sockets.createSocket()) {
+      assertEquals(jdk.supportedOptions(), socket.supportedOptions());
+      assertEquals(jdkListener.supportedOptions(), listener.supportedOptions());
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 77);
+      socket.connect(listener.getLocalSocketAddress());
+      socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 3);
+      try (Socket accepted = listener.accept()) {
+        accepted.setSoLinger(true, 0);
+      }
+      assertThrows(SocketException.class, () -> socket.getInputStream().read());
+      assertEquals(77, socket.getOption(ExtendedSocketOptions.TCP_KEEPIDLE));
+      assertEquals(3, socket.getOption(ExtendedSocketOptions.TCP_KEEPCOUNT));
+    }
   }
 
   @Test

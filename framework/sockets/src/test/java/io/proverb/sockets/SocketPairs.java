@@ -10,43 +10,50 @@ import java.lang.Thread.State;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import javax.net.ServerSocketFactory;
 import javax.net.SocketFactory;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs each test of a subclass on the JDK's own sockets, and on ours over each stream protocol. */
 @ParameterizedClass
-@ValueSource(strings = {"jdk", "smc-r", "tcp"})
+@CsvSource({"jdk, 1", "smc-r, 1", "smc-r, 4", "tcp, 4"})
 abstract class SocketPairs {
   static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private static Proverb clientSide;
   private static Proverb serverSide;
 
-  @Parameter String kind;
+  @Parameter(0)
+  String kind;
+
+  @Parameter(1)
+  String shards;
+
   SocketFactory sockets;
   ServerSocketFactory serverSockets;
   @AutoClose ServerSocket listener;
   @AutoClose Socket client;
   @AutoClose Socket server;
 
-  @BeforeAll
-  static void open() {
-    clientSide = Proverb.open();
-    serverSide = Proverb.open();
+  @BeforeParameterizedClassInvocation
+  static void open(String unusedKind, String shards) {
+    clientSide = Proverb.open(Map.of("dispatchers", shards));
+    serverSide = Proverb.open(Map.of("dispatchers", shards));
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void close() {
     clientSide.close();
     serverSide.close();
@@ -66,10 +73,13 @@ abstract class SocketPairs {
     listener = serverSockets.createServerSocket(0, 0, LOOPBACK);
     client = sockets.createSocket("localhost", listener.getLocalPort());
     server = listener.accept();
-    if (!jdk) {
-      assertEquals(kind, ((ProverbSocket) client).path().orElseThrow().protocol());
-      assertEquals(kind, ((ProverbSocket) server).path().orElseThrow().protocol());
-    }
+    assertPath(client);
+    assertPath(server);
+  }
+
+  void assertPath(Socket socket) {
+    assertEquals(
+        kind, socket instanceof ProverbSocket ours ? ours.path().orElseThrow().protocol() : "jdk");
   }
 
   /** A call on another thread. */
@@ -106,7 +116,8 @@ abstract class SocketPairs {
         || state == State.TIMED_WAITING
         || (stack.length > 0
             && stack[0].isNativeMethod()
-            && stack[0].getClassName().startsWith("sun.nio.ch"));
+            && stack[0].getClassName().startsWith("sun.nio.ch"))
+        || Stream.of(stack).anyMatch(frame -> frame.getClassName().endsWith("Futex"));
   }
 
   static byte[] random(int length) {
