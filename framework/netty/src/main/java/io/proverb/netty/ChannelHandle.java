@@ -11,26 +11,34 @@ import io.proverb.netty.ProverbIoHandler.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties a channel to its event loop, and matches the pipeline's wish to read with Proverb's
- * edge-triggered events.
+ * Ties a channel to its event loop, and gives it turns to read and write. Whatever goes wrong in a
+ * turn costs this channel alone.
  */
 final class ChannelHandle implements IoHandle {
+  /** What a channel does in its turn. */
+  interface Io {
+    /** Whether {@link #read} has work. After false, the event loop reports a change. */
+    boolean isDue(boolean wanted);
+
+    void read();
+
+    default void resumeWriting() {}
+  }
+
   private final Channel channel;
-  private final Runnable read;
-  private final Runnable write;
+  private final Io io;
   private @Nullable IoRegistration ticket;
   private @Nullable Registration registration;
   private boolean readWanted;
-  private boolean maybeReadable;
+  private boolean reading;
 
-  ChannelHandle(Channel channel, Runnable read, Runnable write) {
+  ChannelHandle(Channel channel, Io io) {
     this.channel = channel;
-    this.read = read;
-    this.write = write;
+    this.io = io;
   }
 
   static boolean fits(EventLoop loop) {
-    return loop instanceof IoEventLoop io && io.isCompatible(ChannelHandle.class);
+    return loop instanceof IoEventLoop ioLoop && ioLoop.isCompatible(ChannelHandle.class);
   }
 
   /** Joins the channel's event loop, and runs {@code watch} before the promise succeeds. */
@@ -74,7 +82,14 @@ final class ChannelHandle implements IoHandle {
   /** The pipeline asks for more. */
   void beginRead() {
     readWanted = true;
-    if (maybeReadable && registration != null) {
+    if (!reading) {
+      resume();
+    }
+  }
+
+  /** Asks for a turn after the other channels'. */
+  void resume() {
+    if (registration != null) {
       registration.resume();
     }
   }
@@ -93,30 +108,55 @@ final class ChannelHandle implements IoHandle {
     }
   }
 
-  /** An attempt found nothing, so an event is sure to come. */
-  void onDrained() {
-    maybeReadable = false;
-  }
-
+  /** Reads, if there is cause to. */
   void onReadable() {
-    maybeReadable = true;
-    readIfWanted();
+    try {
+      if (isReadDue()) {
+        reading = true;
+        io.read();
+        // A handler may keep channelReadComplete from asking for more, but auto-read still means
+        // it.
+        readWanted |= channel.config().isAutoRead();
+        if (isReadDue()) {
+          resume();
+        }
+      }
+    } catch (Throwable failure) {
+      fail(failure);
+    } finally {
+      reading = false;
+    }
   }
 
-  private void readIfWanted() {
-    if (readWanted && maybeReadable && channel.isActive()) {
-      read.run();
-      // A handler may keep channelReadComplete from asking for more, but auto-read still means it.
-      if (readWanted || channel.config().isAutoRead()) {
-        beginRead();
-      }
+  private boolean isReadDue() {
+    if (registration == null || !channel.isActive()) {
+      return false;
     }
+    registration.markActive();
+    return io.isDue(readWanted);
+  }
+
+  /** Goes on with a write that had to pause. */
+  void onWritable() {
+    try {
+      if (registration != null) {
+        registration.markActive();
+        io.resumeWriting();
+      }
+    } catch (Throwable failure) {
+      fail(failure);
+    }
+  }
+
+  private void fail(Throwable failure) {
+    channel.pipeline().fireExceptionCaught(failure);
+    close();
   }
 
   @Override
   public void handle(IoRegistration unused, IoEvent event) {
-    write.run();
-    readIfWanted();
+    onWritable();
+    onReadable();
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.ConnectTimeoutException;
 import io.proverb.ByteStream;
 import io.proverb.Connection;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
@@ -12,16 +13,19 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the outcome of a connect to the channel's event loop, within the channel's timeout. */
 final class ConnectAttempt {
+  interface Receiver {
+    void accept(ByteStream stream) throws IOException;
+  }
+
   private final Channel channel;
   private final ChannelPromise promise;
-  private final Consumer<ByteStream> onConnected;
+  private final Receiver onConnected;
 
-  ConnectAttempt(Channel channel, ChannelPromise promise, Consumer<ByteStream> onConnected) {
+  ConnectAttempt(Channel channel, ChannelPromise promise, Receiver onConnected) {
     this.channel = channel;
     this.promise = promise;
     this.onConnected = onConnected;
@@ -71,7 +75,13 @@ final class ConnectAttempt {
     } else if (promise.isDone() || !promise.setUncancellable()) {
       connection.abort();
     } else {
-      onConnected.accept((ByteStream) connection);
+      try {
+        onConnected.accept((ByteStream) connection);
+      } catch (Throwable e) {
+        connection.abort();
+        promise.tryFailure(e);
+        return;
+      }
       promise.trySuccess();
       channel.pipeline().fireChannelActive();
     }

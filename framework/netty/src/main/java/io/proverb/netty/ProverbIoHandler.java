@@ -38,7 +38,8 @@ public final class ProverbIoHandler implements IoHandler {
   private final EventLoop events;
   private final Set<Registration> registrations = new HashSet<>();
   private final Queue<Registration> resumed = new ArrayDeque<>();
-  private final Gatherer gatherer = new Gatherer();
+  private boolean active;
+  private long activeSinceNs;
 
   private ProverbIoHandler(StreamProfile profile, ThreadAwareExecutor executor) {
     this.profile = profile;
@@ -56,7 +57,17 @@ public final class ProverbIoHandler implements IoHandler {
    * groups must be on one Proverb instance.
    */
   public static IoHandlerFactory newFactory(StreamProfile profile) {
-    return executor -> new ProverbIoHandler(profile, executor);
+    return new IoHandlerFactory() {
+      @Override
+      public IoHandler newHandler(ThreadAwareExecutor executor) {
+        return new ProverbIoHandler(profile, executor);
+      }
+
+      @Override
+      public boolean isChangingThreadSupported() {
+        return true;
+      }
+    };
   }
 
   @Override
@@ -74,9 +85,13 @@ public final class ProverbIoHandler implements IoHandler {
       for (int left = resumed.size(); left > 0; left--, handled++) {
         resumed.remove().run();
       }
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       LOG.warn("unexpected failure in a Proverb event loop", e);
     }
+    if (context.shouldReportActiveIoTime()) {
+      context.reportActiveIoTime(active ? System.nanoTime() - activeSinceNs : 0);
+    }
+    active = false;
     return handled;
   }
 
@@ -136,8 +151,12 @@ public final class ProverbIoHandler implements IoHandler {
       return events;
     }
 
-    Gatherer gatherer() {
-      return gatherer;
+    /** Ends the time that counts as waiting, by which a group decides how many threads it needs. */
+    void markActive() {
+      if (!active) {
+        active = true;
+        activeSinceNs = System.nanoTime();
+      }
     }
 
     void resume() {

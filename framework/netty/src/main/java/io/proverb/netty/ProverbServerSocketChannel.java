@@ -4,36 +4,33 @@ import io.netty.channel.AbstractServerChannel;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
 import io.netty.channel.RecvByteBufAllocator;
-import io.netty.channel.socket.DefaultServerSocketChannelConfig;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.ServerSocketChannelConfig;
 import io.proverb.ByteStream;
 import io.proverb.Listener;
-import io.proverb.sockets.ProverbServerSocket;
+import io.proverb.sockets.StreamProfile;
+import io.proverb.sockets.internal.KernelOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyBoundException;
+import java.nio.channels.ClosedChannelException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the place of {@code NioServerSocketChannel}, in a group of {@link ProverbIoHandler}s. */
 public final class ProverbServerSocketChannel extends AbstractServerChannel
     implements ServerSocketChannel {
-  private final ChannelHandle handle = new ChannelHandle(this, this::acceptSome, () -> {});
+  private final ChannelHandle handle = new ChannelHandle(this, new Acceptor());
+  private final KernelOptions options = new KernelOptions(true);
   private final ServerSocketChannelConfig config;
   private volatile @Nullable Listener<ByteStream> listener;
   private volatile boolean open = true;
+  private boolean maybeAcceptable;
 
   /** Makes an unbound channel. Its event loop's profile gives the protocol and settings. */
   public ProverbServerSocketChannel() {
-    config =
-        new DefaultServerSocketChannelConfig(this, new ProverbServerSocket()) {
-          @Override
-          protected void autoReadCleared() {
-            handle.onAutoReadCleared();
-          }
-        };
+    config = ChannelOptions.of(this, options, handle);
   }
 
   @Override
@@ -82,7 +79,12 @@ public final class ProverbServerSocketChannel extends AbstractServerChannel
 
   private void watch() {
     listener()
-        .ifPresent(bound -> handle.registration().events().register(bound, handle::onReadable));
+        .ifPresent(bound -> handle.registration().events().register(bound, this::onAcceptable));
+  }
+
+  private void onAcceptable() {
+    maybeAcceptable = true;
+    handle.onReadable();
   }
 
   @Override
@@ -96,7 +98,9 @@ public final class ProverbServerSocketChannel extends AbstractServerChannel
     if (listener != null) {
       throw new AlreadyBoundException();
     }
-    listener = handle.registration().profile().listen((InetSocketAddress) local);
+    StreamProfile profile = handle.registration().profile();
+    listener =
+        profile.listen((InetSocketAddress) local, options.applyTo(profile.newServerSocket()));
     watch();
   }
 
@@ -105,31 +109,59 @@ public final class ProverbServerSocketChannel extends AbstractServerChannel
     handle.beginRead();
   }
 
-  @SuppressWarnings("deprecation") // Netty's own transports have no other handle either.
-  private void acceptSome() {
-    RecvByteBufAllocator.Handle limits = unsafe().recvBufAllocHandle();
-    limits.reset(config);
-    try {
-      do {
-        Optional<ByteStream> accepted = listener().orElseThrow().tryAccept();
-        if (accepted.isEmpty()) {
-          handle.onDrained();
-          break;
-        }
-        limits.incMessagesRead(1);
-        handle.endRead();
-        pipeline().fireChannelRead(new ProverbSocketChannel(this, accepted.get()));
-      } while (limits.continueReading() && open);
-    } catch (IOException e) {
-      pipeline().fireExceptionCaught(e);
-      handle.close();
-    }
-    pipeline().fireChannelReadComplete();
-  }
-
   @Override
   protected void doClose() {
     open = false;
     listener().ifPresent(Listener::close);
+  }
+
+  private final class Acceptor implements ChannelHandle.Io {
+    @Override
+    public boolean isDue(boolean wanted) {
+      return wanted && maybeAcceptable;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Netty's own transports have no other handle either.
+    public void read() {
+      RecvByteBufAllocator.Handle limits = unsafe().recvBufAllocHandle();
+      limits.reset(config);
+      boolean accepted = false;
+      try {
+        while (open && acceptOne()) {
+          accepted = true;
+          limits.incMessagesRead(1);
+          if (!limits.continueReading()) {
+            break;
+          }
+        }
+      } catch (Throwable failure) {
+        pipeline().fireExceptionCaught(failure);
+        if (failure instanceof ClosedChannelException) {
+          handle.close();
+        }
+      }
+      if (accepted) {
+        pipeline().fireChannelReadComplete();
+      }
+    }
+
+    private boolean acceptOne() throws IOException {
+      ByteStream stream = listener().orElseThrow().tryAccept().orElse(null);
+      if (stream == null) {
+        maybeAcceptable = false;
+        return false;
+      }
+      ProverbSocketChannel child;
+      try {
+        child = new ProverbSocketChannel(ProverbServerSocketChannel.this, stream);
+      } catch (Throwable failure) {
+        stream.abort();
+        throw failure;
+      }
+      handle.endRead();
+      pipeline().fireChannelRead(child);
+      return true;
+    }
   }
 }

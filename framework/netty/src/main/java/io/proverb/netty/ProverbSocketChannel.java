@@ -2,14 +2,12 @@ package io.proverb.netty;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AbstractChannel;
-import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelMetadata;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
 import io.netty.channel.FileRegion;
-import io.netty.channel.socket.DefaultSocketChannelConfig;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.SocketChannelConfig;
@@ -17,12 +15,11 @@ import io.proverb.ByteStream;
 import io.proverb.Connection;
 import io.proverb.EventLoop.Handler;
 import io.proverb.TransportPath;
-import io.proverb.sockets.ProverbSocket;
+import io.proverb.sockets.internal.KernelOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.net.SocketAddress;
-import java.net.SocketException;
+import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
@@ -37,10 +34,12 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
 
   private record Connected(ByteStream stream, StreamWriter writer) {}
 
-  private final ChannelHandle handle =
-      new ChannelHandle(this, this::readStream, this::resumeWriting);
+  private final ChannelHandle handle = new ChannelHandle(this, new StreamIo());
+  private final KernelOptions options = new KernelOptions(false);
   private final StreamReader reader = new StreamReader(this, handle);
-  private final SocketChannelConfig config;
+  private final SocketChannelConfig config = ChannelOptions.of(this, options, handle);
+  private volatile java.nio.channels.@Nullable SocketChannel bound;
+  private volatile @Nullable SocketAddress boundAddress;
   private volatile @Nullable Connected connected;
   private volatile boolean open = true;
   private volatile boolean outputShutDown;
@@ -49,28 +48,17 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
 
   /** Makes an unconnected channel. Its event loop's profile gives the protocol and settings. */
   public ProverbSocketChannel() {
-    this(null, null);
+    super(null);
   }
 
-  ProverbSocketChannel(@Nullable ServerSocketChannel parent, @Nullable ByteStream accepted) {
+  ProverbSocketChannel(ServerSocketChannel parent, ByteStream accepted) throws IOException {
     super(parent);
-    connected = accepted == null ? null : new Connected(accepted, new StreamWriter(accepted));
-    config =
-        new DefaultSocketChannelConfig(this, optionHolder()) {
-          @Override
-          protected void autoReadCleared() {
-            handle.onAutoReadCleared();
-          }
-        };
+    attach(accepted);
   }
 
-  /** Netty keeps a channel's socket options in a socket. This one never connects. */
-  private static Socket optionHolder() {
-    try {
-      return new ProverbSocket();
-    } catch (SocketException e) {
-      throw new ChannelException(e);
-    }
+  private void attach(ByteStream stream) throws IOException {
+    connected = new Connected(stream, new StreamWriter(stream));
+    options.applyTo(stream);
   }
 
   /** The path that the bytes take, and why. Empty until the channel is connected. */
@@ -127,7 +115,7 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
 
   @Override
   protected @Nullable SocketAddress localAddress0() {
-    return stream().map(ByteStream::localAddress).orElse(null);
+    return stream().<SocketAddress>map(ByteStream::localAddress).orElse(boundAddress);
   }
 
   @Override
@@ -155,7 +143,7 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
 
           @Override
           public void onWritable() {
-            resumeWriting();
+            handle.onWritable();
           }
         };
     handle.registration().events().register(stream, events);
@@ -169,18 +157,26 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
 
   @Override
   protected void doBind(SocketAddress local) throws IOException {
-    try (Socket socket = optionHolder()) {
-      socket.bind(local);
+    if (connected != null || attempt != null || bound != null) {
+      throw new AlreadyBoundException();
     }
+    var socket = openSocket((InetSocketAddress) local);
+    try {
+      boundAddress = socket.bind(local).getLocalAddress();
+      bound = socket;
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  private java.nio.channels.SocketChannel openSocket(InetSocketAddress address) throws IOException {
+    return options.applyTo(handle.registration().profile().newSocket(address));
   }
 
   @Override
   protected void doBeginRead() {
     handle.beginRead();
-  }
-
-  private void readStream() {
-    reader.read(connected().stream());
   }
 
   @Override
@@ -202,35 +198,31 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
         turns--) {
       if (turns == 0) {
         writePaused = true;
-        handle.registration().resume();
+        handle.resume();
         return;
       }
-      if (!writer.writeSome(pending, handle.registration().gatherer())) {
+      if (!writer.writeSome(pending)) {
         writePaused = true;
         return;
       }
     }
   }
 
-  private void resumeWriting() {
-    if (writePaused) {
-      writePaused = false;
-      ((StreamUnsafe) unsafe()).flush0();
-    }
-  }
-
   @Override
-  protected void doDisconnect() {
+  protected void doDisconnect() throws IOException {
     doClose();
   }
 
   @Override
-  protected void doClose() {
+  protected void doClose() throws IOException {
     open = false;
     if (attempt != null) {
       attempt.abandon();
     }
-    stream().ifPresent(config.getSoLinger() == 0 ? ByteStream::abort : ByteStream::close);
+    stream().ifPresent(options.lingerSeconds() == 0 ? ByteStream::abort : ByteStream::close);
+    if (bound != null) {
+      bound.close();
+    }
   }
 
   @Override
@@ -260,18 +252,16 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored")
   public ChannelFuture shutdownInput(ChannelPromise promise) {
-    eventLoop()
-        .execute(
-            () -> {
-              if (isActive()) {
-                reader.shutDown();
-                promise.trySuccess();
-              } else {
-                promise.tryFailure(
-                    open ? new NotYetConnectedException() : new ClosedChannelException());
-              }
-            });
+    if (!eventLoop().inEventLoop()) {
+      eventLoop().execute(() -> shutdownInput(promise));
+    } else if (isActive()) {
+      reader.shutDown();
+      promise.trySuccess();
+    } else {
+      promise.tryFailure(open ? new NotYetConnectedException() : new ClosedChannelException());
+    }
     return promise;
   }
 
@@ -314,6 +304,26 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
     return new StreamUnsafe();
   }
 
+  private final class StreamIo implements ChannelHandle.Io {
+    @Override
+    public boolean isDue(boolean wanted) {
+      return reader.isDue(connected().stream(), wanted);
+    }
+
+    @Override
+    public void read() {
+      reader.read(connected().stream());
+    }
+
+    @Override
+    public void resumeWriting() {
+      if (writePaused) {
+        writePaused = false;
+        ((StreamUnsafe) unsafe()).flush0();
+      }
+    }
+  }
+
   private final class StreamUnsafe extends AbstractUnsafe {
     @Override
     public void connect(
@@ -331,7 +341,10 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
           doBind(local);
         }
         var address = (InetSocketAddress) remote;
-        CompletableFuture<Connection> started = handle.registration().profile().connect(address);
+        var socket = bound == null ? openSocket(address) : bound;
+        bound = null;
+        CompletableFuture<Connection> started =
+            handle.registration().profile().connect(address, socket);
         attempt =
             new ConnectAttempt(ProverbSocketChannel.this, promise.unvoid(), this::onConnected);
         attempt.follow(started, address);
@@ -341,9 +354,11 @@ public final class ProverbSocketChannel extends AbstractChannel implements Socke
       }
     }
 
-    private void onConnected(ByteStream stream) {
+    @SuppressWarnings("deprecation") // A wildcard that was bound has become a real address.
+    private void onConnected(ByteStream stream) throws IOException {
       attempt = null;
-      connected = new Connected(stream, new StreamWriter(stream));
+      attach(stream);
+      invalidateLocalAddress();
       watch(stream);
     }
 

@@ -8,9 +8,9 @@ import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.SocketChannel;
 import io.proverb.ByteStream;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** Moves what a stream has received into its channel's pipeline. */
+@SuppressWarnings("deprecation") // Netty's own transports have no other allocator handle either.
 final class StreamReader {
   private final SocketChannel channel;
   private final ChannelHandle handle;
@@ -29,74 +29,80 @@ final class StreamReader {
   /** Makes the next read find the end, as with a socket. */
   void shutDown() {
     shutDown = true;
-    handle.onReadable();
+    handle.resume();
+  }
+
+  /**
+   * Whether there is something to tell the pipeline. As on Netty's native transports, it hears of
+   * the end without asking. After false, the event loop reports a change.
+   */
+  boolean isDue(ByteStream stream, boolean wanted) {
+    return !ended && (shutDown || (stream.isReadable() && (wanted || stream.hasEnded())));
   }
 
   /** Reads as much as the channel's allocator allows in one turn. */
-  @SuppressWarnings("deprecation") // Netty's own transports have no other handle either.
   void read(ByteStream stream) {
-    if (ended) {
-      handle.onDrained();
+    if (shutDown) {
+      end();
       return;
     }
     ChannelPipeline pipeline = channel.pipeline();
     RecvByteBufAllocator.Handle sizes = channel.unsafe().recvBufAllocHandle();
     sizes.reset(channel.config());
-    IOException failure = null;
-    boolean delivered = false;
-    int count;
+    boolean atEnd;
+    try {
+      atEnd = deliver(stream, sizes);
+    } catch (Throwable failure) {
+      sizes.readComplete();
+      pipeline.fireChannelReadComplete().fireExceptionCaught(failure);
+      if (failure instanceof IOException || failure instanceof OutOfMemoryError) {
+        end();
+      }
+      return;
+    }
+    sizes.readComplete();
+    pipeline.fireChannelReadComplete();
+    if (atEnd) {
+      end();
+    }
+  }
+
+  /** Returns whether it met the end. */
+  private boolean deliver(ByteStream stream, RecvByteBufAllocator.Handle sizes) throws IOException {
     do {
       ByteBuf buffer = sizes.allocate(channel.alloc());
-      sizes.attemptedBytesRead(buffer.writableBytes());
+      int count = 0;
       try {
-        count = shutDown ? -1 : fill(buffer, stream);
-      } catch (IOException e) {
-        failure = e;
-        count = -1;
-      }
-      if (count <= 0) {
-        buffer.release();
-        handle.onDrained();
-        break;
+        sizes.attemptedBytesRead(buffer.writableBytes());
+        count =
+            stream.tryRead(buffer.internalNioBuffer(buffer.writerIndex(), buffer.writableBytes()));
+      } finally {
+        if (count <= 0) {
+          buffer.release();
+        }
       }
       sizes.lastBytesRead(count);
+      if (count <= 0) {
+        return count < 0;
+      }
       sizes.incMessagesRead(1);
       handle.endRead();
-      delivered = true;
-      pipeline.fireChannelRead(buffer);
-    } while (sizes.continueReading() && channel.isActive());
-    if (delivered) {
-      sizes.readComplete();
-    }
-    if (delivered || count < 0) {
-      pipeline.fireChannelReadComplete();
-    }
-    if (count < 0) {
-      end(failure);
-    }
+      channel.pipeline().fireChannelRead(buffer.writerIndex(buffer.writerIndex() + count));
+    } while (sizes.continueReading() && channel.isActive() && !shutDown);
+    return false;
   }
 
-  private static int fill(ByteBuf buffer, ByteStream stream) throws IOException {
-    int count =
-        stream.tryRead(buffer.internalNioBuffer(buffer.writerIndex(), buffer.writableBytes()));
-    buffer.writerIndex(buffer.writerIndex() + Math.max(count, 0));
-    return count;
-  }
-
-  private void end(@Nullable IOException failure) {
+  private void end() {
     boolean byPeer = !shutDown;
     ended = true;
     shutDown = true;
-    if (failure != null) {
-      channel.pipeline().fireExceptionCaught(failure);
-      handle.close();
-    } else if (byPeer && !channel.config().isAllowHalfClosure()) {
-      handle.close();
-    } else {
+    if (channel.config().isAllowHalfClosure()) {
       if (byPeer) {
         channel.pipeline().fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
       }
       channel.pipeline().fireUserEventTriggered(ChannelInputShutdownReadComplete.INSTANCE);
+    } else if (byPeer) {
+      handle.close();
     }
   }
 }

@@ -20,7 +20,7 @@ final class StreamWriter implements WritableByteChannel {
   }
 
   /** Makes one write. False if the stream is full, so that an event is sure to come. */
-  boolean writeSome(ChannelOutboundBuffer pending, Gatherer gatherer) throws IOException {
+  boolean writeSome(ChannelOutboundBuffer pending) throws IOException {
     if (pending.current() instanceof FileRegion region) {
       full = false;
       if (region.transferred() < region.count()) {
@@ -33,9 +33,9 @@ final class StreamWriter implements WritableByteChannel {
     }
     ByteBuffer[] buffers = pending.nioBuffers(MAX_BUFFERS, MAX_BYTES);
     int count = pending.nioBufferCount();
-    int written = count == 0 ? 0 : gatherer.write(stream, buffers, count);
-    // Listeners that run next may write to other channels, through the same gatherer.
-    boolean room = count == 0 || !gatherer.cameUpShort();
+    long written = count == 0 ? 0 : stream.tryWrite(buffers, 0, count);
+    // Listeners that run next may write to other channels, through the same array.
+    boolean room = count == 0 || !buffers[count - 1].hasRemaining();
     pending.removeBytes(written);
     return room;
   }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -21,10 +22,12 @@ import io.netty.channel.DefaultFileRegion;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.nio.NioChannelOption;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +35,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -204,6 +208,69 @@ class ChannelTest extends Groups {
     assertTrue(far.inactive.isDone());
     assertInstanceOf(
         ConnectException.class, client(near).connect(channel.remoteAddress()).await().cause());
+  }
+
+  @Test
+  void shouldReportAHalfCloseThatNobodyAskedToRead() throws Exception {
+    ProverbSocketChannel channel =
+        connect(
+            server(far)
+                .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+                .childOption(ChannelOption.AUTO_READ, false),
+            client(near));
+    channel.writeAndFlush(Unpooled.wrappedBuffer(new byte[] {1})).sync();
+    far.active.get().read();
+    channel.shutdownOutput().sync();
+    assertArrayEquals(new byte[] {1}, far.inputEnded.get());
+  }
+
+  @Test
+  void shouldLoseOnlyTheChannelWhoseAllocatorFails() throws Exception {
+    var failure = new OutOfMemoryError("no direct memory");
+    var victim = new Recorder();
+    Channel doomed = connect(server(victim), client(new Recorder()));
+    Channel failing = victim.active.get();
+    failing
+        .config()
+        .setAllocator(
+            new AbstractByteBufAllocator() {
+              @Override
+              protected ByteBuf newDirectBuffer(int size, int most) {
+                throw failure;
+              }
+
+              @Override
+              protected ByteBuf newHeapBuffer(int size, int most) {
+                throw failure;
+              }
+
+              @Override
+              public boolean isDirectBufferPooled() {
+                return false;
+              }
+            });
+    Channel other = connect(server(far), client(near));
+    far.active.get().deregister().sync();
+    failing.eventLoop().register(far.active.get()).sync();
+
+    doomed.writeAndFlush(Unpooled.wrappedBuffer(new byte[] {1}));
+    assertEquals(failure, victim.failure.get());
+    assertEquals(0, victim.inactive.get().length);
+    other
+        .writeAndFlush(Unpooled.wrappedBuffer(new byte[] {2}))
+        .addListener(ChannelFutureListener.CLOSE);
+    assertArrayEquals(new byte[] {2}, far.inactive.get());
+  }
+
+  @Test
+  void shouldConnectFromAChosenAddressWithTheJdksOptions() throws Exception {
+    ChannelOption<Integer> keepIdle = NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE);
+    var source = new InetSocketAddress("127.0.0.2", 0);
+    Channel channel = connect(server(far), client(near).localAddress(source).option(keepIdle, 77));
+    var seen = (InetSocketAddress) far.active.get().remoteAddress();
+    assertEquals(source.getAddress(), seen.getAddress());
+    assertEquals(seen, channel.localAddress());
+    assertEquals(77, channel.config().getOption(keepIdle));
   }
 
   @Test

@@ -18,16 +18,23 @@ import io.proverb.TransportPath;
 import io.proverb.sockets.StreamProfile;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A client's and a server's event loops, with SMC-R and no fallback between them. The leak detector
  * tracks every buffer, and each test must end with none allocated.
  */
+@ParameterizedClass(name = "{0} shards")
+@ValueSource(strings = {"1", "4"})
 abstract class Groups {
   static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -36,11 +43,20 @@ abstract class Groups {
     ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.PARANOID);
   }
 
-  @AutoClose final Proverb clientSide = Proverb.open();
-  @AutoClose final Proverb serverSide = Proverb.open();
-  final EventLoopGroup clients = group(clientSide, "smc-r?fallback=false");
-  final EventLoopGroup servers = group(serverSide, "smc-r?fallback=false");
+  @Parameter String shards;
+  @AutoClose Proverb clientSide;
+  @AutoClose Proverb serverSide;
+  EventLoopGroup clients;
+  EventLoopGroup servers;
   private final UnpooledByteBufAllocator counting = new UnpooledByteBufAllocator(true);
+
+  @BeforeEach
+  void open() {
+    clientSide = Proverb.open(Map.of("dispatchers", shards));
+    serverSide = Proverb.open(Map.of("dispatchers", shards));
+    clients = group(clientSide, "smc-r?fallback=false");
+    servers = group(serverSide, "smc-r?fallback=false");
+  }
 
   static EventLoopGroup group(Proverb proverb, String profile) {
     return new MultiThreadIoEventLoopGroup(
