@@ -154,6 +154,7 @@ class SharedCursorsTest {
 
     assertEquals(5, server.read(ByteBuffer.allocate(9)));
     assertEquals(-1, readOne(server));
+    server.write(ByteBuffer.allocate(1));
     assertThrows(SocketException.class, () -> server.write(ByteBuffer.allocate(1)));
   }
 

@@ -84,6 +84,7 @@ class StreamTest {
     pair.client().close();
     net.run(List.of(pump));
     assertEquals(-1, pair.server().read(ByteBuffer.allocate(1)));
+    assertEquals(1, pair.server().write(ByteBuffer.allocate(1)), "as over TCP");
     var refused =
         assertThrows(SocketException.class, () -> pair.server().write(ByteBuffer.allocate(1)));
     assertTrue(refused.getMessage().contains("closed"), refused.getMessage());

@@ -8,6 +8,7 @@ import io.proverb.smcr.group.Reservation;
 import io.proverb.smcr.group.SharedRmb;
 import io.proverb.smcr.link.Link;
 import io.proverb.smcr.stream.Established;
+import io.proverb.smcr.stream.LateWrite;
 import io.proverb.smcr.wire.Cdc;
 import io.proverb.smcr.wire.Clc;
 import io.proverb.smcr.wire.RingHeader;
@@ -36,6 +37,7 @@ public final class SharedStream implements ConcurrentStream, Established {
   private final PeerSignals signals;
   private final Metrics.Stall windowStall;
   private final Metrics.Stall memoryStall;
+  private final LateWrite lateWrite = new LateWrite();
   private final BooleanSupplier readable = this::isReadable;
   private final BooleanSupplier writable = this::isWritable;
   private final LongSupplier written = this::written;
@@ -173,7 +175,7 @@ public final class SharedStream implements ConcurrentStream, Established {
   @Override
   public int lendWritable(Loan loan, int wanted) throws IOException {
     if (writer == null || hasOutputEnded()) {
-      throw new SocketException(whyEnded(reader.peerState()));
+      return lendAfterEnd(loan, wanted);
     }
     int count = 0;
     trimmer.claim();
@@ -194,6 +196,14 @@ public final class SharedStream implements ConcurrentStream, Established {
     return count;
   }
 
+  private int lendAfterEnd(Loan loan, int wanted) throws SocketException {
+    long peer = reader.peerState();
+    if (isCleanEnd(peer) && (peer & FINAL) == Cdc.CLOSED && !lateWrite.isTaken()) {
+      return lateWrite.lend(loan, wanted);
+    }
+    throw new SocketException(whyEnded(peer));
+  }
+
   private boolean hasOutputEnded() {
     return (reader.peerState() & ~(RingHeader.ATTACHED | Cdc.DONE)) != 0 || failure != null;
   }
@@ -210,6 +220,9 @@ public final class SharedStream implements ConcurrentStream, Established {
 
   @Override
   public void commit(int count) {
+    if (lateWrite.commit(count)) {
+      return;
+    }
     boolean signal = count > 0 && mapped().commit(count);
     trimmer.release();
     if (signal) {

@@ -27,6 +27,7 @@ public final class SmcStream implements Established {
   private final Transmitter transmitter;
   private final CdcOrder order;
   private final DeferredClose tail;
+  private final LateWrite lateWrite = new LateWrite();
   private CloseState state = CloseState.OPEN;
 
   private boolean cleanEnd;
@@ -110,18 +111,27 @@ public final class SmcStream implements Established {
 
   @Override
   public int write(MemorySegment source, long offset, int length) throws IOException {
+    if (takesLateWrite()) {
+      return lateWrite.take(length);
+    }
     requireWritable();
     return transmitter.write(source, offset, length);
   }
 
   @Override
   public int lendWritable(Loan loan, int wanted) throws IOException {
+    if (takesLateWrite()) {
+      return lateWrite.lend(loan, wanted);
+    }
     requireWritable();
     return transmitter.lend(loan, wanted);
   }
 
   @Override
   public void commit(int count) throws IOException {
+    if (lateWrite.commit(count)) {
+      return;
+    }
     if (count > 0) {
       requireWritable();
     }
@@ -131,6 +141,10 @@ public final class SmcStream implements Established {
   @Override
   public boolean isWritable() {
     return ending != null || transmitter.isWritable();
+  }
+
+  private boolean takesLateWrite() {
+    return state == CloseState.PEER_CLOSED && !lateWrite.isTaken() && undelivered() == 0;
   }
 
   private void requireWritable() throws IOException {
