@@ -3,10 +3,11 @@ package io.proverb.plugin;
 import java.io.IOException;
 
 /**
- * A protocol that shakes hands over TCP and then connects queue pairs directly. The framework makes
- * the TCP connection, and hands it over only once the peer has shown that it speaks the protocol:
- * by a {@link TcpMarker}, by the local rendezvous, or by {@code discovery=assume}. It owns the
- * settings {@code discovery} and {@code fallback}, and carries plain TCP itself.
+ * A protocol that shakes hands over TCP and then connects queue pairs, directly or through a {@link
+ * ConnectionManager}. The framework makes the TCP connection, and hands it over only once the peer
+ * has shown that it speaks the protocol: by a {@link TcpMarker}, out of band, or by {@code
+ * discovery=assume}. It owns the settings {@code discovery} and {@code fallback}, and carries plain
+ * TCP itself.
  */
 public non-sealed interface TcpProtocol extends Protocol {
   /**

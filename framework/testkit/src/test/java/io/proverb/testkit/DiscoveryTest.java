@@ -51,6 +51,7 @@ class DiscoveryTest {
 
   @Test
   void shouldKeepAPeerThatShowedNothingFromThePluginAndCountTheReason() throws IOException {
+    client.provider().device().portDownSilently();
     TransportPath path = connect(client, server.uri("decliner", 7000), "").path();
 
     assertEquals(List.of(), handedOver);

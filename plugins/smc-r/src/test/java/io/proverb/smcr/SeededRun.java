@@ -10,6 +10,7 @@ import io.proverb.testkit.Simulation;
 import io.proverb.verbs.DeviceLimits;
 import io.proverb.verbs.Opcode;
 import io.proverb.verbs.QueuePair;
+import io.proverb.verbs.testkit.DeviceProfile;
 import io.proverb.verbs.testkit.PostedRequest;
 import io.proverb.verbs.testkit.SimulatedDevice;
 import io.proverb.verbs.testkit.SimulatedHost;
@@ -157,6 +158,21 @@ final class SeededRun {
 
   static void run(long seed) throws IOException {
     var run = new SeededRun(seed);
+    run.shapeAtRandom();
+    live(run);
+  }
+
+  static void run(long seed, DeviceProfile server, DeviceProfile client) throws IOException {
+    var run = new SeededRun(seed);
+    if (run.faults == Faults.ONE_LINK_OF_TWO) {
+      run.net.withSecondDevices();
+    }
+    run.net.server.provider().devices().forEach(device -> device.profile(server));
+    run.net.client.provider().devices().forEach(device -> device.profile(client));
+    live(run);
+  }
+
+  private static void live(SeededRun run) throws IOException {
     run.start();
     for (int steps = run.random.nextInt(20, 1500); steps > 0; steps--) {
       run.act();
@@ -189,7 +205,7 @@ final class SeededRun {
             random.nextInt(8) > 0);
   }
 
-  private void start() throws IOException {
+  private void shapeAtRandom() {
     if (faults == Faults.ONE_LINK_OF_TWO
         || (net.cursors == Cursors.MESSAGES && random.nextBoolean())) {
       net.withSecondDevices();
@@ -208,6 +224,9 @@ final class SeededRun {
                     faults == Faults.ONE_LINK_OF_TWO
                         ? Long.MAX_VALUE
                         : pick(1L << 20, Long.MAX_VALUE))));
+  }
+
+  private void start() throws IOException {
     net.sim.fabric().tap(this::count);
     listener = net.listen(settings());
     connect();

@@ -15,11 +15,16 @@ final class ChannelWatch {
   private int failedReads;
 
   /** {@code read} handles one event, and returns whether there was one. */
-  ChannelWatch(Reactor reactor, int descriptor, BooleanSupplier read) throws VerbsException {
+  ChannelWatch(Reactor reactor, int descriptor, boolean arrivals, BooleanSupplier read)
+      throws VerbsException {
     this.read = read;
     channel = NativeChannel.open(reactor, descriptor);
     try {
-      channel.watch(this::onReadable);
+      if (arrivals) {
+        channel.watchArrivals(this::onReadable);
+      } else {
+        channel.watch(this::onReadable);
+      }
     } catch (VerbsException e) {
       channel.close();
       throw e;

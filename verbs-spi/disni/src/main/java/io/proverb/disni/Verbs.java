@@ -110,11 +110,11 @@ final class Verbs {
 
   ChannelWatch watchEvents(Reactor reactor, long channel, BooleanSupplier read)
       throws VerbsException {
-    return new ChannelWatch(reactor, all.get(JAVA_INT, channel), read);
+    return new ChannelWatch(reactor, all.get(JAVA_INT, channel), true, read);
   }
 
   ChannelWatch watchCompletions(Reactor reactor, long channel, BooleanSupplier read)
       throws VerbsException {
-    return new ChannelWatch(reactor, all.get(JAVA_INT, channel + COMP_CHANNEL_FD), read);
+    return new ChannelWatch(reactor, all.get(JAVA_INT, channel + COMP_CHANNEL_FD), false, read);
   }
 }

@@ -20,7 +20,10 @@ final class AsyncEvents {
     this.device = device;
     channel =
         Call.watch(
-            device.driver().reactor(), Field.CONTEXT_ASYNC_FD.getInt(device.context()), this::read);
+            device.driver().reactor(),
+            Field.CONTEXT_ASYNC_FD.getInt(device.context()),
+            false,
+            this::read);
     OPEN.add(this);
   }
 

@@ -165,13 +165,21 @@ enum Call {
     }
   }
 
-  /** Runs {@code onReadable} in the reactor whenever a library's descriptor has an event. */
-  static NativeChannel watch(Reactor reactor, int descriptor, Runnable onReadable)
+  /**
+   * Runs {@code onReadable} in the reactor whenever a library's descriptor has an event.
+   *
+   * @param arrivals whether new connections come that way
+   */
+  static NativeChannel watch(Reactor reactor, int descriptor, boolean arrivals, Runnable onReadable)
       throws VerbsException {
     FCNTL.quick(descriptor, C.F_SETFL, C.O_NONBLOCK);
     NativeChannel channel = NativeChannel.open(reactor, descriptor);
     try {
-      channel.watch(onReadable);
+      if (arrivals) {
+        channel.watchArrivals(onReadable);
+      } else {
+        channel.watch(onReadable);
+      }
       return channel;
     } catch (VerbsException e) {
       channel.close();

@@ -78,6 +78,7 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
           Call.watch(
               device.driver().reactor(),
               Field.COMP_CHANNEL_FD.getInt(channel),
+              false,
               queue::onChannelReadable);
       return queue;
     } catch (VerbsException e) {

@@ -59,7 +59,7 @@ final class IbvDriver extends Resource implements Driver {
   }
 
   private void start() throws CallException, VerbsException {
-    watch = Call.watch(reactor, Field.CM_CHANNEL_FD.getInt(channel), this::readChannel);
+    watch = Call.watch(reactor, Field.CM_CHANNEL_FD.getInt(channel), true, this::readChannel);
     findDevices();
     if (owned(IbvDevice.class).isEmpty()) {
       throw new CallException("rdma_get_devices", C.ENODEV);

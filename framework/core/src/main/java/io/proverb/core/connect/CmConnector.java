@@ -3,12 +3,17 @@ package io.proverb.core.connect;
 import io.proverb.core.connection.ConnectionInfo;
 import io.proverb.core.connection.Session;
 import io.proverb.core.context.ShardContext;
+import io.proverb.core.discovery.AbsentPeers;
+import io.proverb.core.discovery.SilenceWatch;
 import io.proverb.core.registry.Revision;
 import io.proverb.core.status.Printable;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
 import io.proverb.plugin.ManagedProtocol;
+import io.proverb.verbs.Driver;
+import io.proverb.verbs.LinkType;
 import io.proverb.verbs.Route;
+import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsProvider;
 import java.io.IOException;
@@ -25,18 +30,30 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Connects through the connection manager, trying each provider and port that applies in turn. */
+/**
+ * Connects through the connection manager, trying each provider and port that applies in turn.
+ * While another remains, a path that stays silent gets half of the time that is left, and an
+ * adapter whose peer has none a second.
+ */
 public final class CmConnector extends Connector {
   /** An adapter that gets no answer must leave time for the next provider. */
-  private static final Duration RESOLVE_TIMEOUT = Duration.ofSeconds(5);
+  static final Duration RESOLVE_TIMEOUT = Duration.ofSeconds(5);
 
   private final List<Revision<VerbsProvider>> candidates;
-  private final Iterator<Revision<VerbsProvider>> providers;
+  private final Timer patience;
   private final List<String> passedOver = new ArrayList<>();
   private final List<String> tried = new ArrayList<>();
   private Iterator<Integer> ports = Collections.emptyIterator();
   private @Nullable Revision<VerbsProvider> provider;
   private @Nullable Session session;
+  private @Nullable SilenceWatch silence;
+  private int nextProvider;
+
+  /** Counts the paths that have ended, so that a late answer from one is known as such. */
+  private int path;
+
+  private boolean skippedAdapter;
+  private boolean secondRound;
   private boolean anyResolved;
   private boolean onlyRefusals = true;
 
@@ -44,7 +61,9 @@ public final class CmConnector extends Connector {
       ShardContext context, Target target, InetAddress host, Session.Outcome outcome) {
     super(context, target, host, outcome);
     candidates = context.instance.registry.providersFor(settings.get(UriSettings.PROVIDER));
-    providers = candidates.iterator();
+    patience =
+        context.shard.timer(
+            () -> giveWay("no answer in half of the time that connect-timeout left"));
   }
 
   /** Whether any provider found a path to the address, whatever came of it. */
@@ -54,26 +73,127 @@ public final class CmConnector extends Connector {
 
   @Override
   void begin() throws IOException {
-    while (ports.hasNext() || providers.hasNext()) {
+    while (ports.hasNext() || nextProvider < candidates.size()) {
       try {
         if (!ports.hasNext()) {
-          provider = providers.next();
+          provider = candidates.get(nextProvider++);
           if (context.drivers.isOutranked(provider, candidates)) {
             continue;
           }
-          ports = target.portsOn(context.drivers.of(provider)).iterator();
+          List<Integer> found = target.portsOn(context.drivers.of(provider));
+          skipIfSilent(provider);
+          ports = found.iterator();
         }
-        var remote = new InetSocketAddress(host, ports.next());
-        context
-            .drivers
-            .of(Objects.requireNonNull(provider))
-            .resolve(remote, settings, RESOLVE_TIMEOUT, this::onResolved, this::failed);
+        resolve(context.drivers.of(Objects.requireNonNull(provider)), ports.next());
         return;
       } catch (VerbsException e) {
         passOver(e);
       }
     }
-    throw new ConnectException(summary());
+    if (!skippedAdapter || secondRound) {
+      throw new ConnectException(summary());
+    }
+    secondRound = true; // Nothing else worked, so the adapter gets its chance after all.
+    nextProvider = 0;
+    passedOver.clear();
+    tried.clear();
+    begin();
+  }
+
+  private void resolve(Driver driver, int port) {
+    int own = path;
+    patience.schedule(timeLeftNs() / 2);
+    driver.resolve(
+        new InetSocketAddress(host, port),
+        settings,
+        RESOLVE_TIMEOUT,
+        route -> {
+          if (own == path) {
+            onResolved(driver, route);
+          } else {
+            route.close();
+          }
+        },
+        cause -> {
+          if (own == path) {
+            failed(cause);
+          }
+        });
+  }
+
+  /** Passes over an adapter that this host did not answer before, and asks again on the side. */
+  private void skipIfSilent(Revision<VerbsProvider> adapter) throws VerbsException {
+    AbsentPeers peers = context.instance.absentPeers;
+    InetSocketAddress whole = AbsentPeers.wholeHost(host);
+    AbsentPeers.Absence absence =
+        secondRound ? null : peers.find(adapter.name, whole, context.shard.now()).orElse(null);
+    if (absence == null || !hasAlternative()) {
+      return;
+    }
+    if (absence.due()) {
+      new SilenceWatch(
+          context.resources,
+          context.drivers.of(adapter),
+          host,
+          settings,
+          answered -> {
+            if (answered) {
+              peers.remove(adapter.name, whole);
+            }
+          });
+    }
+    skippedAdapter = true;
+    throw new VerbsException(VerbsException.Reason.TIMED_OUT, absence.cause());
+  }
+
+  private boolean hasAlternative() {
+    return ports.hasNext() || candidates.stream().skip(nextProvider).anyMatch(this::applies);
+  }
+
+  private boolean applies(Revision<VerbsProvider> candidate) {
+    try {
+      return !context.drivers.isOutranked(candidate, candidates)
+          && !target.portsOn(context.drivers.of(candidate)).isEmpty();
+    } catch (VerbsException _) {
+      return false;
+    }
+  }
+
+  private void onVerdict(boolean answered) {
+    AbsentPeers peers = context.instance.absentPeers;
+    String name = Objects.requireNonNull(provider).name;
+    if (answered) {
+      peers.remove(name, AbsentPeers.wholeHost(host));
+    } else {
+      peers.add(name, AbsentPeers.wholeHost(host), SilenceWatch.SILENT, context.shard.now());
+      giveWay(SilenceWatch.SILENT);
+    }
+  }
+
+  /** Leaves the path in hand for the next, if there is one. */
+  private void giveWay(String why) {
+    if (hasAlternative()) {
+      var cause = new VerbsException(VerbsException.Reason.TIMED_OUT, why);
+      if (session != null) {
+        session.abort(cause);
+      } else {
+        failed(cause);
+      }
+    }
+  }
+
+  private void endPath() {
+    path++;
+    patience.cancel();
+    if (silence != null) {
+      silence.stop();
+      silence = null;
+    }
+  }
+
+  @Override
+  void onOver() {
+    endPath();
   }
 
   /** Providers that could not even try are left out, unless none could. */
@@ -90,12 +210,17 @@ public final class CmConnector extends Connector {
     return passedOver.isEmpty() ? "no provider is installed" : String.join("; ", passedOver);
   }
 
-  private void onResolved(Route route) {
+  private void onResolved(Driver driver, Route route) {
     anyResolved = true;
+    int own = path;
+    LinkType link = route.device().linkType();
+    if (link == LinkType.ROCE || link == LinkType.INFINIBAND) {
+      silence = new SilenceWatch(context.resources, driver, host, settings, this::onVerdict);
+    }
     context.withProtocol(
         target.scheme(),
         revision -> {
-          if (isOver()) {
+          if (own != path) {
             route.close();
             return;
           }
@@ -131,6 +256,8 @@ public final class CmConnector extends Connector {
   @Override
   public void failed(IOException cause) {
     if (cause instanceof VerbsException e) {
+      endPath();
+      session = null;
       passOver(e);
       attempt(this::begin);
     } else {

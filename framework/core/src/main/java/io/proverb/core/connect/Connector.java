@@ -51,6 +51,9 @@ public abstract class Connector implements ShardContext.Pending, Session.Outcome
   /** Lets go of whatever is half-made. */
   abstract void release();
 
+  /** Stops whatever only served the attempt, however that has ended. */
+  void onOver() {}
+
   public final void start() {
     long timeoutNs = settings.get(UriSettings.CONNECT_TIMEOUT).toNanos();
     deadlineNs = context.shard.now() + timeoutNs;
@@ -78,10 +81,6 @@ public abstract class Connector implements ShardContext.Pending, Session.Outcome
     return Math.max(1, deadlineNs - context.shard.now());
   }
 
-  final boolean isOver() {
-    return over;
-  }
-
   @Override
   public final void established(Connection connection) {
     if (end()) {
@@ -107,6 +106,7 @@ public abstract class Connector implements ShardContext.Pending, Session.Outcome
   private boolean end() {
     deadline.cancel();
     over = true;
+    onOver();
     return context.pending.remove(this);
   }
 

@@ -8,6 +8,7 @@ import io.proverb.core.status.Printable;
 import io.proverb.core.tcp.TcpSocket;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
+import io.proverb.plugin.ConnectionManager;
 import io.proverb.plugin.TcpLink;
 import io.proverb.plugin.TcpMarker;
 import io.proverb.settings.Settings;
@@ -91,8 +92,9 @@ public final class TcpHandshake {
    * Goes on without the protocol, because the peer has not shown that it speaks it.
    *
    * @param obstacle why this end could not use the rendezvous, if that is so
+   * @param remoteCause why the peer was not met through a connection manager, if that was tried
    */
-  public void undiscovered(@Nullable String obstacle) {
+  public void undiscovered(@Nullable String obstacle, @Nullable String remoteCause) {
     String cause = obstacle != null ? obstacle : context.drivers.localProblem().orElse(null);
     if (cause != null && context.instance.network.isLocal(info.remote().getAddress())) {
       fallBack("rendezvous-unusable", "this end cannot meet local peers: " + cause);
@@ -119,6 +121,9 @@ public final class TcpHandshake {
             + (directory.isEmpty()
                 ? "in this network namespace (no rendezvous directory is set)"
                 : "in the rendezvous directory " + directory)
+            + (remoteCause == null
+                ? ""
+                : " or through the connection manager (" + remoteCause + ")")
             + ", and "
             + option
             + "; if it does speak it, set discovery=assume on both ends");
@@ -139,19 +144,15 @@ public final class TcpHandshake {
     outcome.failed(cause);
   }
 
-  /**
-   * Hands the connection to the plugin.
-   *
-   * @param metLocally whether the rendezvous showed that the peer is on this host
-   */
-  public void speak(boolean metLocally) {
+  /** Hands the connection to the plugin. */
+  public void speak(Evidence evidence) {
     context.withProtocol(
         info.scheme(),
         revision -> {
           try {
             Session session = context.open(info, timeoutNs, outcome);
             ProtocolBinding binding = context.assign(session, revision);
-            var link = new Link(session, metLocally);
+            var link = new Link(session, evidence);
             session.scope().onClose(link::onSessionEnded);
             session.attempt(
                 () -> {
@@ -172,13 +173,13 @@ public final class TcpHandshake {
 
   private final class Link implements TcpLink {
     private final Session session;
-    private final boolean metLocally;
+    private final Evidence evidence;
     private @Nullable Runnable reader;
     private boolean givenUp;
 
-    Link(Session session, boolean metLocally) {
+    Link(Session session, Evidence evidence) {
       this.session = session;
-      this.metLocally = metLocally;
+      this.evidence = evidence;
     }
 
     void onReady() {
@@ -211,8 +212,25 @@ public final class TcpHandshake {
 
     @Override
     public List<Device> devices() {
-      boolean local = metLocally || context.instance.network.isLocal(remoteAddress().getAddress());
+      boolean local =
+          evidence == Evidence.LOCAL
+              || context.instance.network.isLocal(remoteAddress().getAddress());
       return context.drivers.directDevices(info.settings().get(UriSettings.PROVIDER), local);
+    }
+
+    @Override
+    public Optional<ConnectionManager> connectionManager() {
+      return evidence == Evidence.OPTION
+          ? Optional.empty()
+          : context
+              .drivers
+              .connectionManager(info.settings())
+              .map(choice -> new ScopedManager(session.scope(), choice, socket));
+    }
+
+    @Override
+    public boolean mayFallBack() {
+      return info.settings().get(UriSettings.FALLBACK);
     }
 
     @Override

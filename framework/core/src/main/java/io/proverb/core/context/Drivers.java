@@ -1,9 +1,11 @@
 package io.proverb.core.context;
 
+import io.proverb.core.discovery.CmChoice;
 import io.proverb.core.registry.Revision;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.status.Printable;
 import io.proverb.core.uri.UriSettings;
+import io.proverb.settings.Settings;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.Driver;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One shard's drivers, each opened when first needed. */
 public final class Drivers {
@@ -45,8 +48,8 @@ public final class Drivers {
       throw new VerbsException(
           VerbsException.Reason.UNAVAILABLE, "it has been removed or replaced");
     }
-    Problem known = problems.get(provider);
-    if (known != null && shard.now() - known.sinceNs() < RETRY_NS) {
+    Problem known = recentProblem(provider);
+    if (known != null) {
       throw new VerbsException(VerbsException.Reason.UNAVAILABLE, known.text());
     }
     try {
@@ -59,14 +62,20 @@ public final class Drivers {
     } catch (RuntimeException | LinkageError e) {
       throw new VerbsException(VerbsException.Reason.UNAVAILABLE, "it failed to start: " + e, e);
     }
+    problems.remove(provider);
     open.put(provider, driver);
     return driver;
+  }
+
+  private @Nullable Problem recentProblem(Revision<VerbsProvider> provider) {
+    Problem known = problems.get(provider);
+    return known != null && shard.now() - known.sinceNs() < RETRY_NS ? known : null;
   }
 
   /** The driver, if the provider is usable. Whoever needs the reason calls {@link #of}. */
   public Optional<Driver> ifUsable(Revision<VerbsProvider> provider) {
     try {
-      return Optional.of(of(provider));
+      return recentProblem(provider) == null ? Optional.of(of(provider)) : Optional.empty();
     } catch (VerbsException _) {
       return Optional.empty();
     }
@@ -139,23 +148,33 @@ public final class Drivers {
         .toList();
   }
 
-  /** Fails if a named provider cannot carry a protocol that connects directly. */
-  public void requireDirect(String choice, String scheme) throws VerbsException {
-    if (choice.equals(UriSettings.AUTO)) {
-      return;
+  /** Fails if the settings name a provider that cannot be used. */
+  public void requireNamed(Settings settings) throws VerbsException {
+    String choice = settings.get(UriSettings.PROVIDER);
+    if (!choice.equals(UriSettings.AUTO)) {
+      for (Revision<VerbsProvider> provider : instance.registry.providersFor(choice)) {
+        of(provider);
+      }
     }
+  }
+
+  /**
+   * The connection manager for a protocol that shakes hands over TCP. A software provider cannot
+   * beat the TCP beneath it, so it is taken only by name.
+   */
+  public Optional<CmChoice> connectionManager(Settings settings) {
+    String choice = settings.get(UriSettings.PROVIDER);
+    boolean named = !choice.equals(UriSettings.AUTO);
     for (Revision<VerbsProvider> provider : instance.registry.providersFor(choice)) {
-      of(provider);
+      VerbsProvider.Kind kind = provider.plugin.kind();
+      if (kind == VerbsProvider.Kind.ADAPTER || (named && kind == VerbsProvider.Kind.SOFTWARE)) {
+        Optional<Driver> driver = ifUsable(provider);
+        if (driver.isPresent()) {
+          return Optional.of(new CmChoice(provider.name, driver.get(), named, settings));
+        }
+      }
     }
-    if (directDevices(choice, true).isEmpty()) {
-      throw new VerbsException(
-          VerbsException.Reason.UNSUPPORTED,
-          "provider "
-              + choice
-              + " cannot carry "
-              + scheme
-              + ": no device of it connects queue pairs directly");
-    }
+    return Optional.empty();
   }
 
   public String providerOf(Device device) {

@@ -1,6 +1,7 @@
 package io.proverb.core.context;
 
 import io.proverb.core.connection.SessionServices;
+import io.proverb.core.discovery.AbsentPeers;
 import io.proverb.core.registry.Registry;
 import io.proverb.core.resource.MemoryBudget;
 import io.proverb.core.status.FallbackLog;
@@ -14,6 +15,7 @@ public final class InstanceContext {
   public final Platform platform;
   public final Network network;
   public final Registry registry = new Registry();
+  public final AbsentPeers absentPeers = new AbsentPeers();
   public final FallbackLog fallbacks;
   public final SessionServices services;
   public final MemoryBudget budget;

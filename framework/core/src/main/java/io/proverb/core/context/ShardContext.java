@@ -3,6 +3,7 @@ package io.proverb.core.context;
 import io.proverb.core.connection.ConnectionInfo;
 import io.proverb.core.connection.Flush;
 import io.proverb.core.connection.Session;
+import io.proverb.core.discovery.RemoteListeners;
 import io.proverb.core.registry.Registry;
 import io.proverb.core.registry.Revision;
 import io.proverb.core.resource.ResourceTracker;
@@ -35,6 +36,7 @@ public final class ShardContext {
   public final Shard shard;
   public final ResourceTracker resources;
   public final Drivers drivers;
+  public final RemoteListeners remoteListeners;
   final Set<RevisionDrain> drains = new LinkedHashSet<>();
 
   /** Connections that are on their way to a session: being dialled, or held for a plugin. */
@@ -61,6 +63,7 @@ public final class ShardContext {
     shard = instance.platform.newShard("proverb-dispatcher-" + number);
     resources = new ResourceTracker(shard, instance.budget, instance.platform.newRandom());
     drivers = new Drivers(instance, shard);
+    remoteListeners = new RemoteListeners(shard, resources, instance.network, instance.absentPeers);
     somethingEnded = new Signal(shard);
   }
 
@@ -150,6 +153,7 @@ public final class ShardContext {
   }
 
   public void retireProvider(Revision<VerbsProvider> revision, Runnable onDone) {
+    remoteListeners.close(revision.name::equals);
     new RevisionDrain(
             this,
             instance.registry.providers,
@@ -178,6 +182,7 @@ public final class ShardContext {
     closed = true;
     List.copyOf(pending)
         .forEach(waiting -> waiting.abandon(new SocketException("Proverb is closed")));
+    remoteListeners.close(_ -> true);
     List.copyOf(sessions).forEach(Session::close);
     bindings.values().forEach(ProtocolBinding::retireEngine);
   }

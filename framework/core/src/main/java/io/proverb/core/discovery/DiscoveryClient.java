@@ -20,6 +20,12 @@ public final class DiscoveryClient implements Rendezvous.LineHandler {
   private Stage stage = Stage.REGISTERING;
   private Optional<String> refusal = Optional.empty();
 
+  /** A way to the server: the local rendezvous, or a channel to another host. */
+  public interface Caller {
+    /** Opens a line. */
+    Rendezvous.Line call(Rendezvous.LineHandler handler) throws VerbsException;
+  }
+
   /** How far the introduction has come. */
   public enum Stage {
     /** The TCP connection must wait. */
@@ -37,15 +43,9 @@ public final class DiscoveryClient implements Rendezvous.LineHandler {
    *
    * @throws VerbsException if no local process listens there
    */
-  public DiscoveryClient(
-      Shard shard,
-      Rendezvous rendezvous,
-      String scheme,
-      InetSocketAddress server,
-      Runnable onProgress)
-      throws VerbsException {
+  public DiscoveryClient(Shard shard, Caller caller, Runnable onProgress) throws VerbsException {
     this.onProgress = onProgress;
-    line = rendezvous.call(scheme, server, this);
+    line = caller.call(this);
     patience = shard.timer(() -> line.send(new byte[] {DiscoveryMessage.WITHDRAW}));
   }
 

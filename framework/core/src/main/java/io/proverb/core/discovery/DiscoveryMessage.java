@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The messages by which two local processes agree, outside a TCP connection, that both speak a
- * protocol on it. A message's first byte is its type. Each connection has a line of its own.
+ * The messages by which two processes agree, outside a TCP connection, that both speak a protocol
+ * on it. A message's first byte is its type. Each connection has a line of its own.
  *
  * <pre>
  * client                           server

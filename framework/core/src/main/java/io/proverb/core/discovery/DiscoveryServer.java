@@ -4,13 +4,13 @@ import io.proverb.core.tcp.Network;
 import io.proverb.core.tcp.TcpSocket;
 import io.proverb.verbs.Acceptor;
 import io.proverb.verbs.Rendezvous;
-import io.proverb.verbs.VerbsException;
-import java.net.InetSocketAddress;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The server's side of an {@link DiscoveryMessage}: knows which TCP connections were announced. */
@@ -20,12 +20,16 @@ public final class DiscoveryServer {
   private final Set<Client> clients = new LinkedHashSet<>();
   private final Acceptor name;
 
-  /** Starts to take registrations for a listening address. */
-  public DiscoveryServer(
-      Network network, Rendezvous rendezvous, String scheme, InetSocketAddress address)
-      throws VerbsException {
+  /** Where clients call: the local rendezvous, or a connection manager. */
+  public interface Publisher {
+    /** Starts to take lines. */
+    Acceptor publish(Function<Rendezvous.Line, Rendezvous.LineHandler> onCall) throws IOException;
+  }
+
+  /** Starts to take registrations. */
+  public DiscoveryServer(Network network, Publisher publisher) throws IOException {
     this.network = network;
-    name = rendezvous.publish(scheme, address, Client::new);
+    name = publisher.publish(Client::new);
   }
 
   /** Whether this connection was announced. If so, its client is told that it has arrived. */
@@ -50,8 +54,8 @@ public final class DiscoveryServer {
 
   /** Stops. Clients that were not confirmed go on in plain TCP. */
   public void close() {
-    name.close();
     List.copyOf(clients).forEach(Client::onEnded);
+    name.close();
   }
 
   private final class Client implements Rendezvous.LineHandler {

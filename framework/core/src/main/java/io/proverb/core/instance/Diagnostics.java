@@ -7,6 +7,7 @@ import io.proverb.Status;
 import io.proverb.core.context.InstanceContext;
 import io.proverb.core.context.ShardContext;
 import io.proverb.core.context.ShardGroup;
+import io.proverb.core.discovery.CmChoice;
 import io.proverb.core.registry.Revision;
 import io.proverb.core.shard.WaitCounters;
 import io.proverb.core.status.Printable;
@@ -112,6 +113,14 @@ final class Diagnostics {
       return new Check("device", true, "TCP needs none");
     }
     String choice = instance.registry.settingsFor(target).get(UriSettings.PROVIDER);
+    ShardContext first = shards.first();
+    Optional<String> manager =
+        first.shard.get(
+            () ->
+                first
+                    .drivers
+                    .connectionManager(instance.registry.settingsFor(target))
+                    .map(CmChoice::provider));
     List<String> usable = new ArrayList<>();
     List<String> problems = new ArrayList<>();
     for (ProviderInfo provider : providers()) {
@@ -122,7 +131,8 @@ final class Diagnostics {
                     d ->
                         target.managed()
                             ? target.ports().containsKey(d.linkType())
-                            : d.capabilities().contains(Capability.DIRECT_CONNECT))
+                            : d.capabilities().contains(Capability.DIRECT_CONNECT)
+                                || manager.equals(Optional.of(provider.name())))
                 .map(ProviderInfo.DeviceInfo::name)
                 .toList();
         if (devices.isEmpty()) {

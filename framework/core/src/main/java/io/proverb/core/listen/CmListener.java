@@ -109,8 +109,9 @@ final class CmListener extends ListeningPort {
         }
       } catch (VerbsException e) {
         passedOver.put(provider.name, Printable.message(e));
-        // An iWARP adapter holds the TCP port itself, and then serves the peers that software iWARP
-        // would.
+        // An iWARP adapter may hold the TCP port itself, and then serves the peers that software
+        // iWARP would.
+        // Where iwpmd has mapped it elsewhere, the port is free and there is no conflict.
         boolean ours = provider.plugin.kind() == VerbsProvider.Kind.SOFTWARE && holdsTcpPort();
         conflict = e.reason() == VerbsException.Reason.ADDRESS_IN_USE && !ours ? e : conflict;
       }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.function.Consumer;
@@ -50,6 +51,11 @@ public interface Network {
       int backlog,
       Consumer<TcpSocket> onAccepted)
       throws IOException {
+    throw simulated();
+  }
+
+  /** Opens an unbound UDP socket. */
+  default DatagramChannel openDatagrams() throws IOException {
     throw simulated();
   }
 

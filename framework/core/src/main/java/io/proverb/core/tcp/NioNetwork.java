@@ -13,6 +13,7 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -131,6 +132,11 @@ public final class NioNetwork implements Network {
   @Override
   public TcpSocket adopt(SocketChannel socket, InetSocketAddress remote) throws IOException {
     return new NioSocket(socket, remote, marked.remove(socket), true);
+  }
+
+  @Override
+  public DatagramChannel openDatagrams() throws IOException {
+    return provider.openDatagramChannel();
   }
 
   @Override

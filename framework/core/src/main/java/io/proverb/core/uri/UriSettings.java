@@ -66,7 +66,7 @@ public final class UriSettings {
       Setting.choice(
           "discovery",
           Discovery.AUTO,
-          "auto speaks the protocol only with a peer that has shown it does, by the TCP option or the local rendezvous. assume takes that for granted, and must be set on both ends.");
+          "auto speaks the protocol only with a peer that has shown it does, by the local rendezvous, a connection manager or the TCP option. assume takes that for granted, and must be set on both ends.");
   public static final Setting<Boolean> FALLBACK =
       Setting.flag(
           "fallback",

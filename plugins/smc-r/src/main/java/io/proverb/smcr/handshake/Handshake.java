@@ -123,7 +123,8 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
       reservation.group().end("the peer no longer knows the link group");
     }
     peerMayWrite = false;
-    tcp.fallBack("the peer declined SMC-R: " + reason.describe());
+    tcp.fallBack(
+        "peer-declined-" + reason.label(), "the peer declined SMC-R: " + reason.describe());
   }
 
   private void decline(DeclineException declined) throws IOException {
@@ -131,7 +132,9 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
     send(new Clc.Decline(v2, context.peerId, declined.reason.code(), outOfSync));
     context.countDecline("sent", declined.reason);
     endpoint.note(declined.detail);
-    tcp.fallBack("this end declined SMC-R: " + declined.reason.describe());
+    tcp.fallBack(
+        "declined-" + declined.reason.label(),
+        "this end declined SMC-R: " + declined.reason.describe());
   }
 
   final void send(Clc message) throws IOException {

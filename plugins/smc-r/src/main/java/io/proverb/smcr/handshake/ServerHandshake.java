@@ -69,9 +69,10 @@ final class ServerHandshake extends Handshake {
       v2 = proposal.v2() != null;
       sharingOffered = proposal.sharedCursors();
       mayInvite =
-          managedDevices().stream()
-              .map(Device::linkType)
-              .anyMatch(proposal.managedLinks()::contains);
+          !proposal.managedLinks().isEmpty()
+              && managedDevices().stream()
+                  .map(Device::linkType)
+                  .anyMatch(proposal.managedLinks()::contains);
       choice = choose(proposal);
     } else if (phase == Phase.INVITED && message instanceof Clc.Joined) {
       phase = Phase.PROPOSED;
