@@ -19,6 +19,9 @@ record Frame(Kind kind, long number, int word, int length) {
   static final int MAX_CHUNK = 256 * 1024;
   static final int MAX_REASON = 1024;
 
+  /** The word of an offer whose sender's grants can be invalidated. */
+  static final int INVALIDATABLE = 1;
+
   /** "PVT1" on the wire. */
   private static final int MAGIC = 0x31545650;
 

@@ -141,7 +141,12 @@ final class Receiver {
 
   private void store(Read read, Sink sink, Tally tally) throws IOException {
     read.transfer().await();
-    frames.writeAndInvalidate(new Frame(Frame.Kind.TAKEN, 0, 0, 0), read.token());
+    var taken = new Frame(Frame.Kind.TAKEN, 0, 0, 0);
+    if (offer.word() == Frame.INVALIDATABLE) {
+      frames.writeAndInvalidate(taken, read.token());
+    } else {
+      frames.write(taken);
+    }
     tally.add(read.chunk());
     sink.write(read.chunk());
   }

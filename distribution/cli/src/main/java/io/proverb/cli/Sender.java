@@ -73,7 +73,10 @@ final class Sender {
   }
 
   private Frame offer() throws IOException {
-    frames.write(new Frame(Frame.Kind.OFFER, source.size(), 0, 0));
+    boolean invalidatable =
+        connection instanceof MessageConnection messages && messages.acceptsInvalidation();
+    frames.write(
+        new Frame(Frame.Kind.OFFER, source.size(), invalidatable ? Frame.INVALIDATABLE : 0, 0));
     try {
       return frames.read(READY_TIMEOUT).expect(Frame.Kind.READY);
     } catch (ProtocolException | SocketTimeoutException e) {

@@ -34,7 +34,8 @@ final class BulkRequest extends SMB2MultiCreditPacket {
       SMB2FileId fileId,
       long fileOffset,
       ByteBuffer data,
-      @Nullable BufferDescriptor descriptor) {
+      @Nullable BufferDescriptor descriptor,
+      boolean acceptsInvalidation) {
     SMB2Dialect dialect = tree.getNegotiatedProtocol().getDialect();
     super(
         STRUCTURE_SIZE,
@@ -50,7 +51,10 @@ final class BulkRequest extends SMB2MultiCreditPacket {
     if (descriptor == null) {
       channel = CHANNEL_NONE;
     } else {
-      channel = dialect == SMB2Dialect.SMB_3_0 ? CHANNEL_RDMA_V1 : CHANNEL_RDMA_V1_INVALIDATE;
+      channel =
+          acceptsInvalidation && dialect != SMB2Dialect.SMB_3_0
+              ? CHANNEL_RDMA_V1_INVALIDATE
+              : CHANNEL_RDMA_V1;
     }
   }
 

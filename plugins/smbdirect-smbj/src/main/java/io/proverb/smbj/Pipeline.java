@@ -153,7 +153,7 @@ final class Pipeline implements AutoCloseable {
       return new Slot(file, requestSize);
     }
     borrowed.add(link.borrow(requestSize));
-    return new Slot(file, borrowed.getLast(), requestSize);
+    return new Slot(file, borrowed.getLast(), requestSize, link.messages.acceptsInvalidation());
   }
 
   private Slot takeSlot(long fileOffset) throws InterruptedIOException {

@@ -38,24 +38,28 @@ final class Slot {
   private final File file;
   private final TreeConnect tree;
   private final @Nullable DirectBuffer registered;
+  private final boolean acceptsInvalidation;
   private @Nullable Pending pending;
 
   private record Pending(BulkRequest request, Future<SMB2Packet> response, @Nullable Grant grant) {}
 
   /** A slot whose data goes inline. */
   Slot(File file, int size) {
-    this(file, ByteBuffer.allocate(size), null);
+    this(file, ByteBuffer.allocate(size), null, false);
   }
 
   /** A slot whose data goes by RDMA. */
-  Slot(File file, DirectBuffer buffer, int size) {
+  Slot(File file, DirectBuffer buffer, int size, boolean acceptsInvalidation) {
     this(
         file,
         buffer.memory().asSlice(0, Math.min(size, buffer.memory().byteSize())).asByteBuffer(),
-        buffer);
+        buffer,
+        acceptsInvalidation);
   }
 
-  private Slot(File file, ByteBuffer data, @Nullable DirectBuffer registered) {
+  private Slot(
+      File file, ByteBuffer data, @Nullable DirectBuffer registered, boolean acceptsInvalidation) {
+    this.acceptsInvalidation = acceptsInvalidation;
     this.file = file;
     this.data = data;
     this.registered = registered;
@@ -75,7 +79,13 @@ final class Slot {
       BufferDescriptor descriptor = grant == null ? null : grant.descriptor();
       var request =
           new BulkRequest(
-              command, tree, file.getFileId(), fileOffset + data.position(), data, descriptor);
+              command,
+              tree,
+              file.getFileId(),
+              fileOffset + data.position(),
+              data,
+              descriptor,
+              acceptsInvalidation);
       // smbj signs whenever it has a key. That would not cover the data, and would keep a gateway
       // from translating the request, so one with a channel is signed only where that is required.
       Session session = tree.getSession();
