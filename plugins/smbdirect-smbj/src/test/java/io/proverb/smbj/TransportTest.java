@@ -8,13 +8,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.hierynomus.mssmb2.SMB2MessageCommandCode;
 import com.hierynomus.protocol.transport.TransportException;
+import com.hierynomus.smb.SMBBuffer;
 import com.hierynomus.smbj.common.SMBRuntimeException;
 import com.hierynomus.smbj.connection.NegotiatedProtocol;
 import com.hierynomus.smbj.share.TreeConnect;
+import io.proverb.BufferDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -70,7 +73,8 @@ class TransportTest extends SmbjFixture {
             file.getFileId(),
             0,
             ByteBuffer.allocate(MIB),
-            null);
+            null,
+            false);
     var failure = assertThrows(TransportException.class, () -> session.send(request));
     assertTrue(failure.getMessage().contains("the server takes 173910"), failure.getMessage());
     assertEquals(1, file.write(new byte[1], 0));
@@ -92,5 +96,25 @@ class TransportTest extends SmbjFixture {
   void shouldLeaveTheDefaultPortToSmbDirect(String host, int port, String settings, String uri) {
     assertEquals(
         uri, new Dialer(null, settings).uri(InetSocketAddress.createUnresolved(host, port)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 2", "false, 1"})
+  void shouldAskForInvalidationOnlyOfAGrantThatAllowsIt(boolean allowed, int channel)
+      throws IOException {
+    open();
+    var request =
+        new BulkRequest(
+            SMB2MessageCommandCode.SMB2_WRITE,
+            file.getDiskShare().getTreeConnect(),
+            file.getFileId(),
+            0,
+            ByteBuffer.allocate(8),
+            new BufferDescriptor(1, 2, 8),
+            allowed);
+    var body = new SMBBuffer();
+    request.writeTo(body);
+    assertEquals(
+        channel, ByteBuffer.wrap(body.getCompactData()).order(ByteOrder.LITTLE_ENDIAN).getInt(32));
   }
 }
