@@ -24,6 +24,11 @@
     </dependency>
     <dependency>
       <groupId>io.proverb</groupId>
+      <artifactId>proverb-linux</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
       <artifactId>proverb-services</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -5,19 +5,16 @@ import io.proverb.ProtocolInfo;
 import io.proverb.Proverb;
 import io.proverb.ProviderInfo;
 import io.proverb.ProviderInfo.DeviceInfo;
+import io.proverb.linux.Memlock;
 import io.proverb.settings.Units;
 import io.proverb.verbs.DeviceLimits;
 import io.proverb.verbs.GidEntry;
 import io.proverb.verbs.Port;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -43,8 +40,27 @@ final class DevicesCommand extends ProverbCommand {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
+  @Option(
+      names = "--verify",
+      description =
+          "Try every operation and both protocols: on each device, or against the peer at URI.")
+  boolean verify;
+
+  @Option(names = "--listen", description = "With --verify: be the peer, at URI, until stopped.")
+  boolean listen;
+
   @Override
-  int run(Proverb proverb) {
+  int run(Proverb proverb) throws IOException, InterruptedException {
+    if (listen) {
+      if (!verify || uri.isEmpty()) {
+        throw new IllegalArgumentException("--listen needs --verify and a URI");
+      }
+      var server = new VerifyServer(proverb, new VerifyTarget(uri));
+      return serveUntilStopped(proverb, server.uri(), server::close);
+    }
+    if (verify) {
+      return verify(proverb);
+    }
     if (!uri.isEmpty()) {
       return check(proverb);
     }
@@ -65,6 +81,19 @@ final class DevicesCommand extends ProverbCommand {
       protocol.notes().forEach(note -> System.out.println("  " + note));
     }
     return 0;
+  }
+
+  private int verify(Proverb proverb) throws IOException {
+    VerifyReport report =
+        uri.isEmpty()
+            ? VerifyReport.ofEachDevice(proverb)
+            : VerifyReport.againstPeer(proverb, new VerifyTarget(uri));
+    System.out.print(json ? Text.json(report, true) + System.lineSeparator() : report.toString());
+    if (report.failures().isEmpty()) {
+      return 0;
+    }
+    System.err.println("proverb: failed: " + String.join(", ", report.failures()));
+    return 1;
   }
 
   private int check(Proverb proverb) {
@@ -129,17 +158,8 @@ final class DevicesCommand extends ProverbCommand {
         : Units.formatSize(bytes);
   }
 
-  /** This process's soft limit, which adapters count registered memory against. */
+  /** The limit that adapters count this process's registered memory against. */
   private static String memlockLimit() {
-    try {
-      Matcher limit =
-          Pattern.compile("Max locked memory\\s+(\\S+)")
-              .matcher(Files.readString(Path.of("/proc/self/limits")));
-      return limit.find()
-          ? Units.parseSize(limit.group(1)).map(Units::formatSize).orElse(limit.group(1))
-          : "unknown";
-    } catch (IOException notLinux) {
-      return "unknown";
-    }
+    return size(Memlock.limit());
   }
 }
