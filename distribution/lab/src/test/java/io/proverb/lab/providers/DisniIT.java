@@ -30,13 +30,30 @@ class DisniIT {
   }
 
   @Test
-  void shouldCarrySmbDirect() throws IOException {
+  void shouldCarryBothProtocols() {
     Lab.Pair guests = Lab.pair(Rdma.RXE);
-    String command = "LAB_JAVA_OPTIONS=" + libraryPath() + " proverb";
-    new Transfer(guests.client(), command, "provider=disni", "disni (rxe0)")
+    new Verify(guests.client(), command(), "disni")
+        .against(
+            new Verify(guests.server(), command(), "disni"),
+            7310,
+            "disni rxe0 ok - ok ok ok - ok ok");
+  }
+
+  /** A plain registration cannot be invalidated, and the receiver's device could try to. */
+  @Test
+  void shouldGrantToAndCarrySmcRFromIbverbs() throws IOException {
+    Lab.Pair guests = Lab.pair(Rdma.RXE);
+    new Transfer(guests.client(), command(), "provider=disni", "disni (rxe0)")
+        .sendTo(Transfer.over(guests.server(), "ibverbs", "rxe0"), "smbdirect", 445);
+    new Transfer(guests.client(), "proverb", "link-timeout=60s", "ibverbs (rxe0)")
         .sendTo(
-            new Transfer(guests.server(), command, "provider=disni", "disni (rxe0)"),
-            "smbdirect",
-            445);
+            new Transfer(
+                guests.server(), command(), "provider=disni&link-timeout=60s", "disni (rxe0)"),
+            "smc-r",
+            7311);
+  }
+
+  private static String command() {
+    return "LAB_JAVA_OPTIONS=" + libraryPath() + " proverb";
   }
 }

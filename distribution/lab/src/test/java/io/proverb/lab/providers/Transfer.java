@@ -30,16 +30,20 @@ record Transfer(Node node, String command, String query, String expectedPath) {
     new Random(port).nextBytes(content);
     Files.write(Lab.directory().resolve("original"), content);
 
-    String uri = "'%s://%s:%d?".formatted(scheme, receiver.node.address(), port);
+    String uri = "'%s://%s:%d".formatted(scheme, receiver.node.address(), port);
     Job receiving =
-        receiver.node.start(receiver.command + " receive " + uri + receiver.query + "' copy");
+        receiver.node.start(receiver.command + " receive " + uri + receiver.suffix() + "' copy");
     receiving.await("^listening on");
-    String sent = node.run(command + " send original " + uri + query + "'");
+    String sent = node.run(command + " send original " + uri + suffix() + "'");
     String received = receiving.succeed();
 
     assertArrayEquals(content, Files.readAllBytes(Lab.directory().resolve("copy")));
     assertPath(sent, "sent", scheme);
     receiver.assertPath(received, "received", scheme);
+  }
+
+  private String suffix() {
+    return query.isEmpty() ? "" : "?" + query;
   }
 
   private void assertPath(String output, String verb, String scheme) {
