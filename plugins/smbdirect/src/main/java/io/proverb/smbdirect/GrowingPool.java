@@ -19,6 +19,8 @@ final class GrowingPool {
   private final String name;
   private final int stride;
   private final @Nullable Step[] stepOf;
+  private final Step base;
+  private final int baseSize;
   private Step[] steps = {};
   private int stepsInUse;
   private int size;
@@ -28,12 +30,14 @@ final class GrowingPool {
     final SlotPool slots;
     final SlotPool.Claimant claimant;
     final int first;
+    int free;
     @Nullable MemoryRegion region;
     MemorySegment memory = MemorySegment.NULL;
 
     Step(SlotPool slots, int first) {
       this.slots = slots;
       this.first = first;
+      free = slots.size();
       claimant = slots.claimant(SlotPool.Priority.DATA, () -> {});
     }
 
@@ -54,11 +58,12 @@ final class GrowingPool {
     this.name = name;
     this.stride = stride;
     stepOf = new Step[most];
-    Step first = addStep(domain.createPool(name, slots, stride));
+    base = addStep(domain.createPool(name, slots, stride));
+    baseSize = slots;
     if (stride > 0) {
-      first.use(first.slots.region());
+      base.use(base.slots.region());
     }
-    open(first);
+    open(base);
   }
 
   private Step addStep(SlotPool slots) {
@@ -72,7 +77,7 @@ final class GrowingPool {
   private void open(Step step) {
     stepsInUse++;
     size += step.slots.size();
-    available += step.slots.available();
+    available += step.free;
   }
 
   /**
@@ -104,12 +109,12 @@ final class GrowingPool {
   void shrink() {
     Step step = steps[--stepsInUse];
     size -= step.slots.size();
-    available -= step.slots.available();
+    available -= step.free;
     freeIfUnused(step);
   }
 
   private void freeIfUnused(Step step) {
-    if (step.region != null && step.slots.available() == step.slots.size()) {
+    if (step.region != null && step.free == step.slots.size()) {
       domain.free(step.region);
       step.region = null;
       step.memory = MemorySegment.NULL;
@@ -136,17 +141,19 @@ final class GrowingPool {
 
   /** Takes a slot of the oldest step that has one. Some must be {@link #available}. */
   int take() {
-    Step step = steps[0];
-    for (int i = 1; step.slots.available() == 0; i++) {
+    Step step = base;
+    for (int i = 1; step.free == 0; i++) {
       step = steps[i];
     }
     available--;
+    step.free--;
     return step.first + step.claimant.tryTake();
   }
 
   void release(int slot) {
     Step step = step(slot);
     step.slots.release(slot - step.first);
+    step.free++;
     if (slot < size) {
       available++;
     } else {
@@ -167,6 +174,6 @@ final class GrowingPool {
   }
 
   private Step step(int slot) {
-    return Objects.requireNonNull(stepOf[slot]);
+    return slot < baseSize ? base : Objects.requireNonNull(stepOf[slot]);
   }
 }

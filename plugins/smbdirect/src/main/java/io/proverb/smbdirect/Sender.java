@@ -77,7 +77,9 @@ final class Sender {
     return true;
   }
 
-  /** Takes a message, and keeps a copy of the part that cannot leave yet. */
+  /**
+   * Takes a message once {@link #isWritable}, and keeps a copy of the part that cannot leave yet.
+   */
   void send(MemorySegment source, long offset, int length, long invalidate) {
     int sent = begin(source, offset, length, invalidate);
     if (sent < length) {
@@ -99,7 +101,15 @@ final class Sender {
     messageNumber++;
     token = invalidate;
     heldBehind = transfers.lastWrite();
-    return transfers.hasPosted(heldBehind) ? sendFragments(source, offset, length) : 0;
+    if (!transfers.hasPosted(heldBehind)) {
+      return 0;
+    }
+    if (length > fragmentSize) {
+      return sendFragments(source, offset, length);
+    }
+    post(source, offset, length, 0, invalidate);
+    queue.flush();
+    return length;
   }
 
   private void hold(int sent, int length) {
