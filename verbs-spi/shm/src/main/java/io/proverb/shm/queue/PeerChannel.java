@@ -102,7 +102,7 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
   }
 
   private void attach(ControlMessage.Hello hello, int[] descriptors) throws VerbsException {
-    doorbell.watch(this::onRung, this::onPeerGone);
+    doorbell.watch(reader, this::onRung, this::onPeerGone);
     peerHeap = SharedFile.attach(descriptors[0], HeapLayout.MIN_BYTES, HeapLayout.MAX_BYTES);
     writer.attach(descriptors[1], hello.issuesBarriers());
     descriptors[1] = -1;
@@ -195,6 +195,14 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
     if (!closed) {
       writer.announce(kind, target, source, 0, detail);
     }
+  }
+
+  /**
+   * Asks for the doorbell. Returns whether a barrier must come before the last look at the ring.
+   */
+  boolean sleep() {
+    doorbell.reset();
+    return reader.sleep();
   }
 
   /** Publishes what waits for room in the ring. */

@@ -142,7 +142,7 @@ public final class PeerChannels implements Resource {
     if (sleepers++ == 0) {
       boolean unfenced = false;
       for (PeerChannel channel : all) {
-        unfenced |= channel.reader().sleep();
+        unfenced |= channel.sleep();
       }
       if (unfenced) {
         Membarrier.issue();

@@ -20,6 +20,7 @@ public final class Doorbell {
 
   private final NativeChannel channel;
   private int peerEnd;
+  private boolean unread;
 
   public Doorbell(Reactor reactor) throws VerbsException {
     int[] ends = UnixSocket.pair();
@@ -49,8 +50,23 @@ public final class Doorbell {
     peerEnd = -1;
   }
 
-  public void watch(Runnable onRung, Runnable onPeerGone) throws VerbsException {
-    channel.watch(() -> (answer() ? onRung : onPeerGone).run());
+  /** When the ring has an entry, that goes first, and the socket is read at the next sleep. */
+  public void watch(RingReader ring, Runnable onRung, Runnable onPeerGone) throws VerbsException {
+    channel.watch(
+        () -> {
+          unread = !unread && ring.peek() != 0;
+          (unread || answer() ? onRung : onPeerGone).run();
+        });
+  }
+
+  /**
+   * Catches up on reading, before a last look at the ring. An end of the stream stays to be seen.
+   */
+  public void reset() {
+    if (unread) {
+      unread = false;
+      answer();
+    }
   }
 
   /** Returns false at the end of the stream. */
