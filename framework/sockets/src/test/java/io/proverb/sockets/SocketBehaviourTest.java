@@ -168,9 +168,10 @@ class SocketBehaviourTest extends SocketPairs {
   }
 
   @Test
-  void shouldFailWritesOnceThePeerHasClosed() throws IOException {
+  void shouldFailWritesAfterTheFirstOnceThePeerHasClosed() throws IOException {
     server.close();
     assertEquals(-1, client.getInputStream().read());
+    client.getOutputStream().write(1);
     byte[] block = new byte[1 << 16];
     assertThrows(
         SocketException.class,

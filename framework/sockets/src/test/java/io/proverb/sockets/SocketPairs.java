@@ -117,7 +117,8 @@ abstract class SocketPairs {
         || (stack.length > 0
             && stack[0].isNativeMethod()
             && stack[0].getClassName().startsWith("sun.nio.ch"))
-        || Stream.of(stack).anyMatch(frame -> frame.getClassName().endsWith("Futex"));
+        || Stream.of(stack)
+            .anyMatch(frame -> frame.getMethodName().matches("awaitReadable|awaitWritable"));
   }
 
   static byte[] random(int length) {
