@@ -77,7 +77,8 @@ final class Endings {
           "%s, %s, reader %s: %d accepted; %s"
               .formatted(route, ending, stopReader ? "stopped" : "late", accepted, got);
       // A stopped reader returns no credit, so a close that travels as a message cannot leave.
-      boolean endCanLeave = ending != Ending.KILL && (route == Route.SMCR_SHM || !stopReader);
+      boolean endCanLeave =
+          ending == Ending.RETURN_AFTER_CLOSE && (route == Route.SMCR_SHM || !stopReader);
       Verdict.require(
           accepted > 0 && got.equals(accepted + (endCanLeave ? " and the end" : " and an error")),
           result);
@@ -122,7 +123,8 @@ final class Endings {
   }
 
   private static void write(Route route, Ending ending, int port) throws IOException {
-    var stream = (ByteStream) route.connect(Proverb.open(Map.of("jmx", "false")), port);
+    var stream =
+        (ByteStream) route.connect(Proverb.open(Map.of("jmx", "false")), port, "linger=2s");
     IO.readln();
     long total = 0;
     try {
