@@ -14,7 +14,7 @@ public final class ProverbSocketImpls {
 
   /** For a socket that connects, or that a server from {@link #newServer} accepts. */
   public static SocketImpl newClient(Supplier<StreamProfile> profile) {
-    return new StreamSocketImpl(profile);
+    return new StreamSocketImpl(profile, false);
   }
 
   /** For a server socket. */
@@ -22,7 +22,10 @@ public final class ProverbSocketImpls {
     return new ListenerSocketImpl(profile);
   }
 
-  /** The stream under a socket. Empty unless the socket is Proverb's and has connected. */
+  /**
+   * The stream under a socket. Empty unless the socket is Proverb's and has connected. A caller
+   * that detaches it must do so before any read, and then drop the socket unclosed.
+   */
   public static Optional<ByteStream> stream(SocketImpl socket) {
     return socket instanceof StreamSocketImpl ours ? ours.stream() : Optional.empty();
   }

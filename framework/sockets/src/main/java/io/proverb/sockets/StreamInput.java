@@ -1,6 +1,5 @@
 package io.proverb.sockets;
 
-import io.proverb.ByteStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -16,15 +15,16 @@ import java.util.concurrent.locks.ReentrantLock;
 final class StreamInput extends InputStream {
   private static final String TIMED_OUT = "Read timed out";
 
-  private final ByteStream stream;
+  private final Duplex duplex;
   private final StreamSocketImpl socket;
   private final ReentrantLock readLock = new ReentrantLock();
   private final ArrayView view = new ArrayView();
-  private final Blocking.Call<ByteBuffer> readOnce = this::readOnce;
+  private final Blocking.Call<ByteBuffer> readOnce;
   private boolean ended;
 
-  StreamInput(ByteStream stream, StreamSocketImpl socket) {
-    this.stream = stream;
+  StreamInput(Duplex duplex, StreamSocketImpl socket) {
+    this.duplex = duplex;
+    readOnce = duplex::read;
     this.socket = socket;
   }
 
@@ -85,15 +85,11 @@ final class StreamInput extends InputStream {
     }
   }
 
-  private int readOnce(ByteBuffer target, Duration timeout) throws IOException {
-    return timeout.isZero() ? stream.read(target) : stream.read(target, timeout);
-  }
-
   @Override
   public int available() throws IOException {
     socket.ensureOpen();
     try {
-      return stream.available();
+      return duplex.available();
     } catch (IOException e) {
       throw Blocking.asSocketException(e);
     }

@@ -1,6 +1,5 @@
 package io.proverb.sockets;
 
-import io.proverb.ByteStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ref.Reference;
@@ -16,9 +15,13 @@ final class StreamOutput extends OutputStream {
   private final ArrayView view = new ArrayView();
   private final Blocking.Call<ByteBuffer> writeRest;
 
-  StreamOutput(ByteStream stream, StreamSocketImpl socket) {
+  StreamOutput(Duplex duplex, StreamSocketImpl socket) {
     this.socket = socket;
-    writeRest = (source, _) -> stream.write(source);
+    writeRest =
+        (source, _) -> {
+          duplex.write(source);
+          return 0;
+        };
   }
 
   @Override

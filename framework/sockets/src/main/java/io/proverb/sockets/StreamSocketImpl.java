@@ -27,22 +27,27 @@ import org.jspecify.annotations.Nullable;
 
 /** The working part of a {@link ProverbSocket}. The JDK's class around it checks the state. */
 final class StreamSocketImpl extends OptionsSocketImpl {
-  private record Connected(ByteStream stream, StreamInput input, StreamOutput output) {}
+  private record Connected(
+      ByteStream stream, Duplex duplex, StreamInput input, StreamOutput output) {}
 
   private final Supplier<StreamProfile> profile;
+  private final boolean detaches;
   private final KernelOptions options;
   private final Resource resource = new Resource(this);
   private volatile @Nullable SocketChannel bound;
   private volatile @Nullable InetAddress localHost;
   private volatile @Nullable Connected connected;
 
-  StreamSocketImpl(Supplier<StreamProfile> profile) {
-    this(profile, new KernelOptions(false));
+  /** One that {@code detaches} takes a plain TCP stream's socket over from Proverb. */
+  StreamSocketImpl(Supplier<StreamProfile> profile, boolean detaches) {
+    this(profile, detaches, new KernelOptions(false));
   }
 
-  private StreamSocketImpl(Supplier<StreamProfile> profile, KernelOptions options) {
+  private StreamSocketImpl(
+      Supplier<StreamProfile> profile, boolean detaches, KernelOptions options) {
     super(options);
     this.profile = profile;
+    this.detaches = detaches;
     this.options = options;
   }
 
@@ -129,25 +134,30 @@ final class StreamSocketImpl extends OptionsSocketImpl {
   }
 
   void attach(ByteStream stream) throws IOException {
-    resource.hold(closing(stream, options));
+    resource.hold(stream);
     options.applyTo(stream);
+    SocketChannel plain = detaches ? stream.detachSocket().orElse(null) : null;
+    Duplex duplex = plain == null ? new StreamDuplex(stream) : new TcpDuplex(plain);
+    resource.hold(closing(duplex, options));
     address = stream.remoteAddress().getAddress();
     port = stream.remoteAddress().getPort();
     localport = stream.localAddress().getPort();
     localHost = stream.localAddress().getAddress();
     connected =
-        new Connected(stream, new StreamInput(stream, this), new StreamOutput(stream, this));
+        new Connected(
+            stream, duplex, new StreamInput(duplex, this), new StreamOutput(duplex, this));
   }
 
   /** As the JDK does, ends the output first, so that unread input does not hide a clean end. */
-  private static Closeable closing(ByteStream stream, KernelOptions options) {
+  private static Closeable closing(Duplex duplex, KernelOptions options) {
     return () -> {
-      try (stream) {
-        if (options.lingerSeconds() == 0) {
-          stream.abort();
-        } else {
-          stream.shutdownOutput();
+      int lingerSeconds = options.lingerSeconds();
+      try {
+        if (lingerSeconds != 0) {
+          duplex.shutdownOutput();
         }
+      } finally {
+        duplex.close(lingerSeconds);
       }
     };
   }
@@ -159,19 +169,7 @@ final class StreamSocketImpl extends OptionsSocketImpl {
     if (state != null) {
       state.input().forgetArray();
       state.output().forgetArray();
-      if (options.lingerSeconds() > 0) {
-        linger(state.stream());
-      }
     }
-  }
-
-  /** Delivery goes on when the time is up. As with the kernel, a failure is not reported. */
-  private void linger(ByteStream stream) {
-    stream
-        .whenClosed()
-        .handle((_, _) -> true)
-        .completeOnTimeout(false, options.lingerSeconds(), TimeUnit.SECONDS)
-        .join();
   }
 
   private Connected connected() throws SocketException {
@@ -200,7 +198,7 @@ final class StreamSocketImpl extends OptionsSocketImpl {
   @Override
   protected void shutdownInput() throws IOException {
     try {
-      connected().stream().shutdownInput();
+      connected().duplex().shutdownInput();
     } catch (IOException e) {
       throw Blocking.asSocketException(e);
     }
@@ -208,9 +206,9 @@ final class StreamSocketImpl extends OptionsSocketImpl {
 
   @Override
   protected void shutdownOutput() throws IOException {
-    ByteStream stream = connected().stream();
+    Duplex duplex = connected().duplex();
     try {
-      stream.shutdownOutput();
+      duplex.shutdownOutput();
     } catch (IOException leftForTheNextRead) {
       resource.ensureOpen();
     }
