@@ -97,7 +97,9 @@ final class Receiver {
 
   /** Whether {@link #replenish} cannot wait until this end next sends. */
   boolean isReplenishDue() {
-    return !batches || missing >= Math.min(CHAIN, window.size() / 4) || credits.needsReceives();
+    return !batches
+        || missing >= Math.clamp(window.size() / 4, 2, CHAIN)
+        || credits.needsReceives();
   }
 
   /**

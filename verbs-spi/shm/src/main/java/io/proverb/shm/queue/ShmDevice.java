@@ -42,8 +42,11 @@ public final class ShmDevice implements Device {
           MAX_MESSAGE_BYTES,
           Long.MAX_VALUE);
 
-  /** Enough receives that a quarter of them covers a credit's round trip, in about 2 MiB. */
-  private static final SuggestedSizes SIZES = new SuggestedSizes(8192, 192, 1 << 20);
+  /**
+   * Sends of 8 KiB make a bulk stream a fifth slower. A quarter of the receives covers a credit's
+   * round trip.
+   */
+  private static final SuggestedSizes SIZES = new SuggestedSizes(16 << 10, 192, 1 << 20);
 
   private static final Set<Capability> CAPABILITIES =
       Collections.unmodifiableSet(EnumSet.complementOf(EnumSet.of(Capability.SHARED_REGIONS)));
