@@ -2,6 +2,7 @@ package io.proverb.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.settings.Settings;
@@ -59,6 +60,17 @@ class ResourceTest extends TwoHosts {
 
     left.close();
     reactor.runUntil("every end", () -> counter.ended == CONNECTIONS);
+  }
+
+  @Test
+  void shouldMapAPeersHeapOnceForAllDriversOfTheProcess() throws VerbsException {
+    try (Host third = new Host(reactor)) {
+      Endpoint other = Endpoint.pair(third, right, 64).getFirst();
+      assertSame(sender.channel().peerHeap(), other.channel().peerHeap());
+    }
+    receiver.receive(1, 0, 4096);
+    sender.send(2, 0, 4096);
+    assertTrue(receiver.next().succeeded());
   }
 
   @Test

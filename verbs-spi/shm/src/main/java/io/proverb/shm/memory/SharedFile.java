@@ -6,6 +6,8 @@ import io.proverb.verbs.VerbsException.Reason;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A memfd of fixed size, mapped whole. It has no name in any file system, and cannot shrink. */
@@ -29,6 +31,9 @@ public final class SharedFile implements AutoCloseable {
   private static final int MADV_DONTDUMP = 16;
   private static final int SEEK_END = 2;
 
+  /** Peers' heaps, by driver. Its lock also guards each file's count of users. */
+  private static final Map<Long, SharedFile> HEAPS = new HashMap<>();
+
   private final long address;
   private final long size;
   private int descriptor;
@@ -36,6 +41,7 @@ public final class SharedFile implements AutoCloseable {
   private long exposedEnd;
   private @Nullable MemorySegment exposed;
   private int users = 1;
+  private @Nullable Long owner;
 
   private SharedFile(int descriptor, long size) throws VerbsException {
     this.address =
@@ -62,6 +68,25 @@ public final class SharedFile implements AutoCloseable {
     } catch (VerbsException e) {
       Syscall.close(descriptor);
       throw e;
+    }
+  }
+
+  /**
+   * Maps the heap of a peer's driver, or joins the drivers of this process that have. With a
+   * mapping for each pair of drivers, a few processes of many shards would use up the address
+   * space.
+   */
+  public static SharedFile attachHeap(long driver, int descriptor) throws VerbsException {
+    synchronized (HEAPS) {
+      SharedFile heap = HEAPS.get(driver);
+      if (heap == null) {
+        heap = attach(descriptor, HeapLayout.MIN_BYTES, HeapLayout.MAX_BYTES);
+        heap.owner = driver;
+        HEAPS.put(driver, heap);
+      } else {
+        heap.users++;
+      }
+      return heap;
     }
   }
 
@@ -150,7 +175,7 @@ public final class SharedFile implements AutoCloseable {
 
   /** A segment for a range, whose addresses stay mapped while the segment is reachable. */
   @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
-  MemorySegment expose(long offset, long length) {
+  synchronized MemorySegment expose(long offset, long length) {
     exposedEnd = Math.max(exposedEnd, wholePages(offset + length));
     MemorySegment whole = wholeMapping();
     return MemorySegment.ofAddress(address + offset)
@@ -167,7 +192,9 @@ public final class SharedFile implements AutoCloseable {
 
   /** Adds a user, who must {@link #close} it too. */
   void retain() {
-    users++;
+    synchronized (HEAPS) {
+      users++;
+    }
   }
 
   private synchronized void unmapFrom(long offset) {
@@ -180,9 +207,16 @@ public final class SharedFile implements AutoCloseable {
   /** The last user lets go of the file. Stale segments are left with private zeros. */
   @Override
   public void close() {
-    if (--users != 0) {
-      return;
+    synchronized (HEAPS) {
+      if (--users != 0) {
+        return;
+      }
+      HEAPS.remove(owner, this);
     }
+    unmap();
+  }
+
+  private synchronized void unmap() {
     closeDescriptor();
     unmapFrom(exposedEnd);
     if (exposed != null) {

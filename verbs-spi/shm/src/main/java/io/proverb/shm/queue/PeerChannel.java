@@ -103,7 +103,7 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
 
   private void attach(ControlMessage.Hello hello, int[] descriptors) throws VerbsException {
     doorbell.watch(reader, this::onRung, this::onPeerGone);
-    peerHeap = SharedFile.attach(descriptors[0], HeapLayout.MIN_BYTES, HeapLayout.MAX_BYTES);
+    peerHeap = SharedFile.attachHeap(peer, descriptors[0]);
     writer.attach(descriptors[1], hello.issuesBarriers());
     descriptors[1] = -1;
   }
