@@ -58,20 +58,19 @@ final class LocalPaths {
             .toList();
     List<String> uris = new ArrayList<>();
     for (String name : providers.isEmpty() ? List.of(AUTO) : providers) {
-      boolean direct = connectsDirectly(usable(proverb, name));
+      List<ProviderInfo> candidates = usable(proverb, name);
+      boolean carriesStreams = !name.equals(AUTO) || connectsDirectly(candidates);
       for (ProtocolInfo protocol : protocols) {
         String uri = uri(protocol.scheme()) + "?provider=" + name;
         if (protocol.settings().stream().noneMatch(setting -> setting.name().equals("fallback"))) {
           uris.add(uri);
-        } else if (direct) {
+        } else if (carriesStreams) {
           uris.add(uri + "&fallback=false");
         } else {
           System.err.println(
               "left out: "
                   + protocol.scheme()
-                  + ", as provider "
-                  + name
-                  + " cannot connect queue pairs directly");
+                  + ", as auto finds neither shm nor an adapter; try --provider iwarp");
         }
       }
     }

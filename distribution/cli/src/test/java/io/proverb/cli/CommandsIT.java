@@ -7,11 +7,17 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.proverb.ByteStream;
+import io.proverb.Proverb;
 import java.io.File;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,12 +45,39 @@ class CommandsIT {
   }
 
   @Test
-  void shouldMeasureEachProtocolOnEachProviderThatCarriesIt() throws Exception {
+  void shouldMeasureEachProtocolOnEachProvider() throws Exception {
     Cli.Outcome outcome =
         Cli.run("perf", "--json", "--time=10ms", "--provider=shm,iwarp").succeeded();
     assertEquals(
-        Set.of("tcp/tcp", "smbdirect/shm", "smc-r/shm", "smbdirect/iwarp"), measuredPaths(outcome));
-    assertFinds("left out: smc-r, as provider iwarp", outcome.errors());
+        Set.of("tcp/tcp", "smbdirect/shm", "smc-r/shm", "smbdirect/iwarp", "smc-r/iwarp"),
+        measuredPaths(outcome));
+  }
+
+  @Test
+  void shouldEchoAgainAfterItsFirstCallersTookEveryDescriptor() throws Exception {
+    try (Cli echo = Cli.inShell("ulimit -n 100 && exec \"$@\"", "echo", "smc-r://127.0.0.1:0")) {
+      int port = URI.create(echo.uri()).getPort();
+      List<Socket> storm = new ArrayList<>();
+      while (storm.size() < 150) {
+        storm.add(new Socket(InetAddress.getLoopbackAddress(), port));
+        storm.getLast().getOutputStream().write(1);
+      }
+      Path descriptors = Path.of("/proc/" + echo.handle().pid() + "/fd");
+      Cli.await(() -> descriptors.toFile().list().length >= 99);
+      for (Socket socket : storm) {
+        socket.close();
+      }
+      try (var plain = new Socket(InetAddress.getLoopbackAddress(), port)) {
+        plain.getOutputStream().write(2);
+        assertEquals(2, plain.getInputStream().read());
+      }
+      Cli.await(() -> descriptors.toFile().list().length < 70);
+      try (Proverb proverb = Proverb.open();
+          ByteStream stream = proverb.connectStream(echo.uri() + "?fallback=false")) {
+        stream.write(ByteBuffer.allocate(1));
+        assertEquals(1, stream.read(ByteBuffer.allocate(1)));
+      }
+    }
   }
 
   @Test
