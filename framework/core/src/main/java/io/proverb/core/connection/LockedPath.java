@@ -54,7 +54,7 @@ class LockedPath<T extends StreamTransport> extends CopyingPath {
     MemorySegment view = sources.of(source);
     long offset = BufferViews.offsetOf(source);
     int count;
-    shard.enter();
+    shard.enterToCopy(source.remaining());
     try {
       shard.poller().onCall();
       do {

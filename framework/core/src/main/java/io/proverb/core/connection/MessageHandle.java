@@ -24,6 +24,9 @@ final class MessageHandle extends Handle implements MessageConnection {
   private final DirectPlacement placement;
   private final boolean acceptsInvalidation;
 
+  /** The best guess at the size of the next message. */
+  private int lastLength;
+
   MessageHandle(
       Session session,
       TransportPath path,
@@ -68,7 +71,7 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   private boolean send(ByteBuffer message, long token, long timeoutNs) throws IOException {
     checkLength(message.remaining());
-    shard.enter();
+    shard.enterToCopy(message.remaining());
     try {
       onSending();
       for (long leftNs = timeoutNs; !messages.trySend(message, token); leftNs = awaitRoom(leftNs)) {
@@ -89,7 +92,7 @@ final class MessageHandle extends Handle implements MessageConnection {
       length += part.remaining();
     }
     checkLength(length);
-    shard.enter();
+    shard.enterToCopy(length);
     try {
       onSending();
       for (long leftNs = timeoutNs;
@@ -192,9 +195,10 @@ final class MessageHandle extends Handle implements MessageConnection {
   }
 
   private int receive(ByteBuffer target, long timeoutNs) throws IOException {
-    shard.enter();
+    shard.enterToCopy(lastLength);
     try {
       int length = awaitMessage(timeoutNs);
+      lastLength = length;
       if (length > target.remaining()) {
         throw new IllegalArgumentException(
             "the next message has "

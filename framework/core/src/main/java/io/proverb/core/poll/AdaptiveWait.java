@@ -20,8 +20,8 @@ public final class AdaptiveWait implements WaitStrategy {
   private static final int ONE_WAY_STREAK = 8;
 
   /**
-   * One-way waits begin this far apart. A reader that keeps up with the writer takes from it every
-   * cache line that it is about to write.
+   * One-way looks for data are this far apart. A reader that keeps up with the writer takes from it
+   * every cache line that it is about to write.
    */
   private static final long ONE_WAY_SPACING_NS = 2_000;
 
@@ -29,6 +29,7 @@ public final class AdaptiveWait implements WaitStrategy {
   private final SpinBudget budget;
   private final YieldPolicy yields = new YieldPolicy();
   private long lastStartNs = System.nanoTime();
+  private long lastLookNs = lastStartNs;
   private int closeWaits = CLOSE_STREAK;
   private int unanswered;
 
@@ -46,19 +47,37 @@ public final class AdaptiveWait implements WaitStrategy {
   }
 
   @Override
-  public boolean spin(Source source, long timeoutNs) {
-    long startNs = System.nanoTime();
-    long gapNs = startNs - lastStartNs;
-    closeWaits =
-        gapNs > pacedNs + budget.earnedNanos() ? 0 : Math.min(closeWaits + 1, CLOSE_STREAK);
+  public void beforeLookingAgain() {
     if (unanswered < ONE_WAY_STREAK) {
       unanswered++;
-    } else if (gapNs < ONE_WAY_SPACING_NS && !yields.sharesProcessor()) {
-      while ((startNs = System.nanoTime()) - lastStartNs < ONE_WAY_SPACING_NS) {
-        Thread.onSpinWait();
-      }
+    } else {
+      keepSpacing(System.nanoTime());
     }
+  }
+
+  private long keepSpacing(long nowNs) {
+    long dueNs = lastLookNs + ONE_WAY_SPACING_NS;
+    for (lastLookNs = nowNs;
+        lastLookNs - dueNs < 0 && !yields.sharesProcessor();
+        lastLookNs = System.nanoTime()) {
+      Thread.onSpinWait();
+    }
+    return lastLookNs;
+  }
+
+  @Override
+  public boolean spin(Source source, long timeoutNs) {
+    long startNs = System.nanoTime();
+    closeWaits =
+        startNs - lastStartNs > pacedNs + budget.earnedNanos()
+            ? 0
+            : Math.min(closeWaits + 1, CLOSE_STREAK);
     lastStartNs = startNs;
+    if (unanswered < ONE_WAY_STREAK) {
+      unanswered++;
+    } else {
+      startNs = keepSpacing(startNs);
+    }
     Found found = source.poll(0);
     if (found == Found.READY || found == Found.CROWDED) {
       return found == Found.READY;
@@ -69,9 +88,11 @@ public final class AdaptiveWait implements WaitStrategy {
   }
 
   private boolean spinFrom(long startNs, Source source, long timeoutNs) {
-    long idleSinceNs = startNs;
+    long holdNs = yields.holdNanos(startNs);
+    long idleSinceNs = startNs + holdNs;
     for (long nowNs = startNs; ; ) {
-      if (yields.isDue(nowNs - startNs, nowNs)) {
+
+      if (nowNs - startNs >= holdNs && yields.isDue(nowNs - startNs, nowNs)) {
         Thread.yield();
         long beforeNs = nowNs;
         nowNs = System.nanoTime();

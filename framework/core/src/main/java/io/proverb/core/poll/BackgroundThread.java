@@ -18,7 +18,7 @@ final class BackgroundThread implements Runnable {
   /**
    * The interval doubles up to this while callers leave nothing to do. Paced traffic pays for each.
    */
-  private static final long LONG_INTERVAL_NS = 32_000_000;
+  private static final long LONG_INTERVAL_NS = 128_000_000;
 
   /**
    * A last exchange leaves a few completions behind. This many mean that a peer is being kept

@@ -294,6 +294,18 @@ public final class ThreadedPoller implements Poller {
     }
   }
 
+  /**
+   * A thread that never has to wait would keep a woken one off its processor for a whole time
+   * slice.
+   */
+  @Override
+  public void onBulkCopy() {
+    if (hasSleepers() || waking > 0) {
+      shard.poll();
+      shard.runAfterLeaving(Thread::yield);
+    }
+  }
+
   @Override
   public void assist() {
     if (rate.count() % CALLS_PER_SELECT == 0 || selectsLeft > 0) {

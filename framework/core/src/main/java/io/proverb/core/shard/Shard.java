@@ -27,6 +27,7 @@ public final class Shard implements Reactor {
   public static final long FOREVER = Long.MAX_VALUE;
 
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+  private static final int BULK_BYTES = 8 << 10;
   private static final int TASK_BATCH = 64;
   private static final int DEFERRED_BATCH = 1 << 16;
 
@@ -52,6 +53,19 @@ public final class Shard implements Reactor {
   /** Takes the lock. A thread never enters one shard from inside another. */
   public void enter() {
     lock.enter();
+  }
+
+  /**
+   * Takes the lock in order to copy about this many bytes. A large copy lets other callers go
+   * first.
+   */
+  public void enterToCopy(long bytes) {
+    if (bytes < BULK_BYTES) {
+      lock.enter();
+    } else {
+      lock.enterForBulk();
+      poller.onBulkCopy();
+    }
   }
 
   /** Takes the lock if it is free and nobody else wants it. */

@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  * times before it parks. Sleepers are woken only after it is free again.
  */
 final class ShardLock {
-  private static final int SPINS = 128;
+  private static final int SPINS = 256;
 
   /** Parking is cheap for a virtual thread, and frees its carrier for another. */
   private static final int VIRTUAL_SPINS = 24;
 
-  private final ReentrantLock lock = new ReentrantLock();
+  /** Fair to those that queue. Most callers try it first, and so do not. */
+  private final ReentrantLock lock = new ReentrantLock(true);
+
   private final AtomicInteger contenders = new AtomicInteger();
 
   /** Whoever takes a wake-up out of here runs it, so slots need no lock. */
@@ -34,19 +36,40 @@ final class ShardLock {
     return contenders.get() == 0 && !lock.isLocked() && lock.tryLock();
   }
 
+  /**
+   * For a thread that will copy much. It goes after those with less to do, which it would otherwise
+   * keep out for as long as it had more to copy.
+   */
+  void enterForBulk() {
+    for (int left = spins(); left > 0 && contenders.get() != 0; left--) {
+      Thread.onSpinWait();
+    }
+    if (contenders.get() != 0) {
+      lock.lock();
+    } else if (!lock.tryLock()) {
+      spinThenQueue();
+    }
+  }
+
   private void contend() {
     contenders.incrementAndGet();
+    spinThenQueue();
+    contenders.decrementAndGet();
+  }
+
+  private static int spins() {
+    return Thread.currentThread().isVirtual() ? VIRTUAL_SPINS : SPINS;
+  }
+
+  private void spinThenQueue() {
     boolean taken = false;
-    for (int left = Thread.currentThread().isVirtual() ? VIRTUAL_SPINS : SPINS;
-        left > 0 && !taken;
-        left--) {
+    for (int left = spins(); left > 0 && !taken; left--) {
       Thread.onSpinWait();
       taken = !lock.isLocked() && lock.tryLock();
     }
     if (!taken) {
       lock.lock();
     }
-    contenders.decrementAndGet();
   }
 
   void leave() {
