@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the example in the ways that docs/embedding.md describes. */
+/** Runs the example in the ways that docs/api.md describes. */
 class HelloIT {
   private static final String OUTPUT = "hello by smc-r v2.1 over shm (shm0)";
   private static final String MAIN = "io.proverb.example.Hello";
