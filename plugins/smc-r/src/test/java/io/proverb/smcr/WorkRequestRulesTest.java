@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One test for each of the work-request rules in docs/protocols/smc-r.md. */
+/** One test for each of the work-request rules in docs/contributing/smc-r-rules.md. */
 class WorkRequestRulesTest {
   private static final int RING = 16 << 10;
 

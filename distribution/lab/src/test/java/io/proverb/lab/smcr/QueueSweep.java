@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Measures the table of docs/protocols/smc-r-tuning.md on shared memory. One process runs {@code
- * serve PORT} and another {@code measure PORT}; each row takes a port from there on.
+ * Measures the work-request path at several queue depths. One process runs {@code serve PORT} and
+ * another {@code measure PORT}; each row takes a port from there on.
  */
 public final class QueueSweep {
   private static final int[][] DEPTHS = {
