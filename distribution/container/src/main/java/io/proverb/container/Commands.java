@@ -39,7 +39,7 @@ public final class Commands {
             "%4d  %-8s  %s %s%n",
             bundle.getBundleId(),
             now.isServing(bundle) ? "serving" : "draining",
-            bundle.getSymbolicName(),
+            Printable.of(bundle.getSymbolicName()),
             bundle.getVersion());
       }
     }

@@ -32,6 +32,10 @@ final class ConfigFiles {
         Map<String, String> values = ConfigText.parse(Files.readAllBytes(file));
         if (!values.isEmpty()) {
           unchecked.add(file);
+        } else if (declaresService(file)) {
+          LOG.warn(
+              "{}: it has no settings, so it starts no service; write listen = SCHEME://HOST:PORT",
+              Printable.of(file));
         }
         values.put(FILE_NAME, file.toString());
         String[] id = id(file).split("~", 2);
@@ -43,7 +47,10 @@ final class ConfigFiles {
         configurations.put(file, configuration);
       } catch (IOException | IllegalArgumentException e) {
         String reason = e instanceof IOException ? e.toString() : e.getMessage();
-        LOG.error("{}: {}; the previous settings stay in force", file, reason);
+        LOG.error(
+            "{}: {}; the previous settings stay in force",
+            Printable.of(file),
+            Printable.of(reason));
       }
     }
     for (Path file : changes.deleted()) {
@@ -53,7 +60,10 @@ final class ConfigFiles {
           configuration.delete();
         }
       } catch (IOException | IllegalStateException e) {
-        LOG.error("{}: cannot withdraw its settings: {}", file, e.getMessage());
+        LOG.error(
+            "{}: cannot withdraw its settings: {}",
+            Printable.of(file),
+            Printable.of(e.getMessage()));
       }
     }
   }
@@ -70,11 +80,16 @@ final class ConfigFiles {
           && !known.contains(id.replaceFirst("~.*", "") + "~NAME.cfg")) {
         LOG.warn(
             "{}: nothing that is installed reads this file; the names are io.proverb.cfg, {}",
-            file,
+            Printable.of(file),
             String.join(", ", known));
       }
     }
     unchecked.clear();
+  }
+
+  private static boolean declaresService(Path file) {
+    String pid = id(file).replaceFirst("~.*", "");
+    return Stream.of(ServiceKind.values()).anyMatch(kind -> kind.pid().equals(pid));
   }
 
   private static String id(Path file) {

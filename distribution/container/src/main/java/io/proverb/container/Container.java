@@ -101,7 +101,7 @@ final class Container extends ServiceTracker<Proverb, Proverb> {
       services.follow(now, configurations);
       if (home != null && !announced) {
         announced = true;
-        LOG.info("ready; watching {}", home);
+        LOG.info("ready; watching {}", Printable.of(home));
       }
     } catch (IOException | RuntimeException e) {
       if (published != null) {

@@ -61,7 +61,7 @@ final class Deployer {
       Bundle bundle = current.remove(jar);
       if (bundle != null) {
         retire(bundle);
-        LOG.info("removed {}: {}", jar.getFileName(), describe(bundle));
+        LOG.info("removed {}: {}", Printable.of(jar.getFileName()), describe(bundle));
       }
     }
     for (Bundle bundle : List.copyOf(retired)) {
@@ -112,7 +112,10 @@ final class Deployer {
       retire(previous);
     }
     LOG.info(
-        "{} {}: {}", previous == null ? "deployed" : "upgraded", jar.getFileName(), describe(next));
+        "{} {}: {}",
+        previous == null ? "deployed" : "upgraded",
+        Printable.of(jar.getFileName()),
+        describe(next));
     return true;
   }
 
@@ -150,7 +153,7 @@ final class Deployer {
         bundle.stop();
       }
     } catch (BundleException e) {
-      LOG.warn("{} did not stop cleanly: {}", describe(bundle), reason(e));
+      LOG.warn("{} did not stop cleanly: {}", describe(bundle), Printable.of(reason(e)));
     }
   }
 
@@ -163,7 +166,7 @@ final class Deployer {
         wiring().refreshBundles(List.of(bundle)); // moves those that imported from it
       }
     } catch (BundleException e) {
-      LOG.warn("cannot uninstall {}: {}", describe(bundle), reason(e));
+      LOG.warn("cannot uninstall {}: {}", describe(bundle), Printable.of(reason(e)));
     }
   }
 
@@ -171,8 +174,8 @@ final class Deployer {
     Bundle kept = current.get(jar);
     LOG.error(
         "cannot deploy {}: {}{}",
-        jar,
-        reason,
+        Printable.of(jar),
+        Printable.of(reason),
         kept == null ? "" : "; " + describe(kept) + " stays in service");
   }
 
@@ -182,7 +185,8 @@ final class Deployer {
 
   private static String describe(Bundle bundle) {
     return "%s %s (bundle %d)"
-        .formatted(bundle.getSymbolicName(), bundle.getVersion(), bundle.getBundleId());
+        .formatted(
+            Printable.of(bundle.getSymbolicName()), bundle.getVersion(), bundle.getBundleId());
   }
 
   private static String reason(Exception failure) {

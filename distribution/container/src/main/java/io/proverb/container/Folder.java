@@ -86,7 +86,10 @@ final class Folder {
       return Files.exists(directory) ? lastScan : Map.of();
     } catch (IOException | UncheckedIOException e) {
       if (!unreadable) {
-        LOG.error("cannot read {}, so nothing changes until it can be read: {}", directory, e + "");
+        LOG.error(
+            "cannot read {}, so nothing changes until it can be read: {}",
+            Printable.of(directory),
+            Printable.of(e));
       }
       unreadable = true;
       return lastScan;

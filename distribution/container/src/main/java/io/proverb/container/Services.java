@@ -70,7 +70,7 @@ final class Services {
           started.containsKey(pid)
               ? "the previous settings stay in force"
               : "the service is not running";
-      LOG.error("{}: {}; {}", wanted.source(), reason, outcome);
+      LOG.error("{}: {}; {}", Printable.of(wanted.source()), Printable.of(reason), outcome);
     }
   }
 
@@ -103,14 +103,14 @@ final class Services {
     ServiceKind.Running service = declaration.kind().start(proverb, declaration.values());
     stop(pid);
     started.put(pid, new Started(declaration, service));
-    LOG.info("{}: listening on {}", pid, service.uri());
+    LOG.info("{}: listening on {}", Printable.of(pid), Printable.of(service.uri()));
   }
 
   private void stop(String pid) {
     Started old = started.remove(pid);
     if (old != null) {
       old.service().drain().run();
-      LOG.info("{}: closed the port of {}", pid, old.service().uri());
+      LOG.info("{}: closed the port of {}", Printable.of(pid), Printable.of(old.service().uri()));
     }
   }
 
@@ -124,6 +124,7 @@ final class Services {
     List<String> lines = new ArrayList<>();
     started.forEach((pid, each) -> lines.add(pid + ": listening on " + each.service().uri()));
     failures.forEach((pid, failure) -> lines.add(pid + ": " + failure.reason()));
+    lines.replaceAll(Printable::of);
     return lines;
   }
 

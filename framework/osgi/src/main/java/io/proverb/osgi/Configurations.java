@@ -110,13 +110,13 @@ final class Configurations {
       if (!values.texts().equals(accepted.getOrDefault(pid, Map.of()))) {
         target.accept(values.texts());
         accepted.put(pid, values.texts());
-        LOG.info("{}: accepted {}", source, values.texts());
+        LOG.info("{}: accepted {}", Printable.of(source), Printable.of(values.texts()));
       }
       complaints.remove(pid);
     } catch (IllegalArgumentException | IOException e) {
       String complaint = source + ": " + e.getMessage();
       if (!complaint.equals(complaints.put(pid, complaint))) {
-        LOG.error("{}; the previous settings stay in force", complaint);
+        LOG.error("{}; the previous settings stay in force", Printable.of(complaint));
       }
     }
   }

@@ -54,7 +54,8 @@ final class PluginTracker<S> extends ServiceTracker<S, PluginTracker.Installed> 
     try {
       Preloader.load(bundle); // only now, because connections may have been waiting for the plugin
     } catch (IOException | RuntimeException e) {
-      LOG.warn("cannot preload {}, so updating it may break its connections", bundle, e);
+      LOG.warn(
+          "cannot preload {}, so updating it may break its connections", Printable.of(bundle), e);
     }
     publication.serving(bundle.getBundleId());
     return new Installed(bundle.getBundleId(), registration);
@@ -70,9 +71,9 @@ final class PluginTracker<S> extends ServiceTracker<S, PluginTracker.Installed> 
     LOG.error(
         "the {} of bundle {} {} ({}) is not used: {}",
         type.getSimpleName(),
-        bundle.getSymbolicName(),
+        Printable.of(bundle.getSymbolicName()),
         bundle.getVersion(),
-        bundle.getLocation(),
-        reason);
+        Printable.of(bundle.getLocation()),
+        Printable.of(reason));
   }
 }

@@ -27,6 +27,9 @@ import org.ops4j.pax.exam.spi.reactors.ExamReactorStrategy;
 import org.ops4j.pax.exam.spi.reactors.PerClass;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.Constants;
+import org.osgi.framework.Version;
+import org.osgi.framework.wiring.BundleWire;
+import org.osgi.framework.wiring.BundleWiring;
 
 /** The deploy and etc directories. */
 @RunWith(PaxExam.class)
@@ -81,6 +84,43 @@ public class HomeIT extends FelixTest {
         onNew.exchange().finish();
       }
     }
+  }
+
+  @Test
+  public void shouldWarnOfAnEmptyServiceFileAndEscapeWhatAFileSays() throws Exception {
+    Path file = home.resolve("etc/io.proverb.echo~empty.cfg");
+    Files.writeString(file, "# listen = smc-r://127.0.0.1:0\n");
+    log.await("WARN", "echo~empty.cfg: it has no settings");
+    Files.writeString(file, "lis\033[2Jten = smc-r://127.0.0.1:0\n");
+    log.await("unknown key 'lis\\" + "u001b[2jten'");
+    Files.delete(file);
+  }
+
+  @Test
+  public void shouldImportAnApiWithAProvidersRangeWhereItIsImplemented() {
+    assertImports("io.proverb.core", "io.proverb", true);
+    assertImports("io.proverb.core", "io.proverb.plugin", true);
+    assertImports("io.proverb.core", "io.proverb.verbs", true);
+    assertImports("io.proverb.shm", "io.proverb.verbs", true);
+    assertImports("io.proverb.iwarp", "io.proverb.verbs", true);
+    assertImports(SMB_DIRECT, "io.proverb.plugin", false);
+    assertImports("io.proverb.container", "io.proverb", false);
+  }
+
+  /** A provider's range leaves out the next minor version, and a consumer's takes it. */
+  private void assertImports(String importer, String api, boolean provides) {
+    BundleWire wire =
+        bundle(importer).adapt(BundleWiring.class).getRequiredWires("osgi.wiring.package").stream()
+            .filter(each -> each.getCapability().getAttributes().containsValue(api))
+            .findAny()
+            .orElseThrow();
+    var version = (Version) wire.getCapability().getAttributes().get("version");
+    var next =
+        provides
+            ? new Version(version.getMajor(), version.getMinor() + 1, 0)
+            : new Version(version.getMajor() + 1, 0, 0);
+    String filter = wire.getRequirement().getDirectives().get("filter");
+    assertTrue(importer + ": " + filter, filter.contains("(!(version>=" + next + "))"));
   }
 
   @Test
