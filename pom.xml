@@ -30,6 +30,7 @@
     <module>framework/sockets</module>
     <module>framework/nio</module>
     <module>framework/netty</module>
+    <module>framework/micrometer</module>
     <module>plugins/smbdirect</module>
     <module>plugins/smc-r</module>
     <module>plugins/smc-r-tcp-option</module>

@@ -38,6 +38,11 @@
       </dependency>
       <dependency>
         <groupId>io.proverb</groupId>
+        <artifactId>proverb-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.proverb</groupId>
         <artifactId>proverb-osgi</artifactId>
         <version>${project.version}</version>
       </dependency>

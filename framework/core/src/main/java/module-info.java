@@ -4,6 +4,7 @@ module io.proverb.core {
   requires java.management;
   requires jdk.management;
   requires org.slf4j;
+  requires static jdk.jfr;
 
   exports io.proverb.core;
   exports io.proverb.core.context to

@@ -148,6 +148,11 @@ public interface Proverb extends AutoCloseable {
    */
   List<Status> status(long pid) throws IOException;
 
+  /** This instance's totals and levels for a dashboard. It costs less than {@link #status()}. */
+  default List<Metric> metrics() {
+    return Metric.of(status());
+  }
+
   /** Adds rows of the caller's own to {@link #status}, and so to JMX and {@code proverb stat}. */
   default void publish(Supplier<List<Status>> rows) {
     throw Defaults.missing(this, "publish");

@@ -7,8 +7,8 @@ import java.util.TreeMap;
 /**
  * The state of one thing at one moment. Control characters in its text are already escaped.
  *
- * @param kind {@code process}, {@code listener}, {@code connection}, {@code pool}, {@code
- *     fallbacks}, or a protocol's own, such as {@code link}
+ * @param kind {@code process}, {@code totals}, {@code listener}, {@code connection}, {@code pool},
+ *     {@code fallbacks}, or a protocol's own, such as {@code link}
  * @param name tells it from the others of its kind
  * @param attributes facts in words; {@code stalled} names what it is waiting for now
  * @param counters totals and levels; each cause of waiting has {@code stalls.CAUSE} and {@code

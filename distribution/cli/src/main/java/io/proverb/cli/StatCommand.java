@@ -4,6 +4,7 @@ import io.proverb.Proverb;
 import io.proverb.Status;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,9 @@ final class StatCommand extends ProverbCommand {
           "Print an array with one object for each process; with --every, one array a line.")
   boolean json;
 
+  @Option(names = "--prometheus", description = "Print the totals in Prometheus's text format.")
+  boolean prometheus;
+
   @Option(
       names = "--every",
       paramLabel = "TIME",
@@ -45,7 +49,10 @@ final class StatCommand extends ProverbCommand {
 
   @Override
   int run(Proverb proverb) throws IOException, InterruptedException {
-    boolean screen = !json && !once && Text.isTerminal(1);
+    if (json && prometheus) {
+      throw new IllegalArgumentException("--json and --prometheus are two formats; choose one");
+    }
+    boolean screen = !json && !prometheus && !once && Text.isTerminal(1);
     Duration interval = once ? null : every == null && screen ? Duration.ofSeconds(1) : every;
     var view = new StatView();
     while (true) {
@@ -54,8 +61,14 @@ final class StatCommand extends ProverbCommand {
       String text =
           json
               ? Text.json(reports, interval == null) + System.lineSeparator()
-              : view.render(reports, System.nanoTime());
-      System.out.print((screen ? CLEAR_SCREEN : "") + text);
+              : prometheus
+                  ? StatPrometheus.render(reports)
+                  : view.render(reports, System.nanoTime());
+      if (prometheus) { // The format is UTF-8 in any locale.
+        System.out.writeBytes(text.getBytes(StandardCharsets.UTF_8));
+      } else {
+        System.out.print((screen ? CLEAR_SCREEN : "") + text);
+      }
       if (interval == null || System.out.checkError()) {
         return 0;
       }

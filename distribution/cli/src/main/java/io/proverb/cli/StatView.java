@@ -22,6 +22,9 @@ final class StatView {
     Map<String, Status> seen = new HashMap<>();
     for (Report report : reports) {
       for (Status row : report.status()) {
+        if (row.kind().equals("totals") && row.counters().values().stream().allMatch(n -> n == 0)) {
+          continue;
+        }
         String key = report.pid() + " " + row.kind() + " " + row.name();
         seen.put(key, row);
         append(text, row, previous.getOrDefault(key, row), nowNs - previousNs);
@@ -37,6 +40,9 @@ final class StatView {
 
   private static void append(StringBuilder text, Status row, Status before, long elapsedNs) {
     Map<String, String> attributes = new TreeMap<>(row.attributes());
+    if (row.kind().equals("totals")) {
+      attributes.clear(); // Its name says the same.
+    }
     String path = attributes.remove("path");
     String stalled = attributes.remove("stalled");
     line(text, row.kind() + " " + row.name() + (path == null ? "" : ": " + path));

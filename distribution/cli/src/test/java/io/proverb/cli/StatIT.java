@@ -137,6 +137,24 @@ class StatIT {
   }
 
   @Test
+  void shouldScrapeAConnectionsBytesBeforeAndAfterItCloses() throws Exception {
+    String sent =
+        "(?s).*\nproverb_sent_bytes_total\\{outcome=.rdma.,pid=."
+            + PID
+            + ".,[^}]*shm.[^}]*} 777\n.*";
+    try (Listener<ByteStream> listener = proverb.listenStreams("smc-r://127.0.0.1:0");
+        ByteStream writer = proverb.connectStream(listener.uri());
+        ByteStream _ = listener.accept()) {
+      writer.write(ByteBuffer.allocate(777));
+      String before = Cli.run("stat", PID, "--prometheus").succeeded().output();
+      assertTrue(before.matches(sent), before);
+    }
+    Cli.await(() -> proverb.status().getFirst().counter("connections") == 0);
+    String after = Cli.run("stat", PID, "--prometheus").succeeded().output();
+    assertTrue(after.matches(sent), after);
+  }
+
+  @Test
   void shouldSayWhenAProcessDoesNotUseProverb() throws Exception {
     try (var other = new Cli(List.of("cat"))) {
       Cli.run("stat", Long.toString(other.handle().pid())).failedWith(1, "does not report");

@@ -128,7 +128,7 @@ final class Party implements AutoCloseable {
   /** What the instance still holds besides its listeners. */
   List<Status> leftovers() {
     return proverb.status().stream()
-        .filter(s -> !Set.of("process", "listener", "fallbacks").contains(s.kind()))
+        .filter(s -> !Set.of("process", "totals", "listener", "fallbacks").contains(s.kind()))
         .toList();
   }
 

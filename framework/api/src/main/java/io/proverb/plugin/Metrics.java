@@ -13,6 +13,14 @@ public interface Metrics {
   /** Declares a level that is read on demand, inside the dispatcher. */
   void gauge(String name, LongSupplier level);
 
+  /**
+   * Declares a total that the plugin keeps itself, and that is read as a gauge is. Unlike a level,
+   * it stays in the instance's sums when this row has gone.
+   */
+  default void total(String name, LongSupplier total) {
+    gauge(name, total);
+  }
+
   /** Declares a cause of waiting, such as {@code credits}, {@code slots} or {@code window}. */
   Stall stall(String cause);
 

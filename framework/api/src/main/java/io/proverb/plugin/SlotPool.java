@@ -1,6 +1,7 @@
 package io.proverb.plugin;
 
 import io.proverb.verbs.MemoryRegion;
+import java.util.function.IntSupplier;
 
 /**
  * Numbered request slots, each with a registered buffer, that are handed out fairly and taken back
@@ -54,6 +55,12 @@ public interface SlotPool {
    * DATA}.
    */
   void serveDownTo(Priority lowest);
+
+  /**
+   * Tells the status how many of the taken slots are receives that wait for a message. It shows
+   * those as posted, and not as in use.
+   */
+  default void reportPosted(IntSupplier posted) {}
 
   /** One user of a pool. */
   interface Claimant {

@@ -26,10 +26,10 @@ final class Counters {
     rdmaReadBytes = metrics.counter("rdma-read-bytes");
     rdmaWriteBytes = metrics.counter("rdma-write-bytes");
     keepalives = metrics.counter("keepalives");
-    metrics.gauge("sends", () -> sends);
-    metrics.gauge("send-bytes", () -> sendBytes);
-    metrics.gauge("receives", () -> receives);
-    metrics.gauge("receive-bytes", () -> receiveBytes);
+    metrics.total("sends", () -> sends);
+    metrics.total("send-bytes", () -> sendBytes);
+    metrics.total("receives", () -> receives);
+    metrics.total("receive-bytes", () -> receiveBytes);
     metrics.gauge("credits.send", ledger::sendCredits);
     metrics.gauge("credits.peer", ledger::peerHeld);
     metrics.gauge("credits.available", ledger::available);

@@ -8,6 +8,7 @@ import io.proverb.verbs.VerbsException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class GrowingPool {
   private final Step base;
   private final int baseSize;
   private Step[] steps = {};
+  private @Nullable IntSupplier posted;
   private int stepsInUse;
   private int size;
   private int available;
@@ -71,7 +73,25 @@ final class GrowingPool {
     steps = Arrays.copyOf(steps, steps.length + 1);
     steps[steps.length - 1] = step;
     Arrays.fill(stepOf, size, size + slots.size(), step);
+    if (posted != null) {
+      slots.reportPosted(() -> postedIn(step));
+    }
     return step;
+  }
+
+  /** See {@link SlotPool#reportPosted}. Called before the pool grows. */
+  void reportPosted(IntSupplier total) {
+    posted = total;
+    base.slots.reportPosted(() -> postedIn(base));
+  }
+
+  /** Only the sum is known, so the posted receives are booked to the earliest steps. */
+  private int postedIn(Step step) {
+    int left = Objects.requireNonNull(posted).getAsInt();
+    for (int i = 0; steps[i].first < step.first; i++) {
+      left -= steps[i].slots.size() - steps[i].free;
+    }
+    return Math.clamp(left, 0, step.slots.size() - step.free);
   }
 
   private void open(Step step) {

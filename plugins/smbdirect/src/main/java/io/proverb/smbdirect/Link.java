@@ -111,6 +111,7 @@ final class Link implements MessageTransport, Keepalive.Actions {
     sender = new Sender(endpoint, terms, sendQueue, credits, transfers, counters, held, pump);
     grace = scope.timer(this::onGraceOver);
     scope.onClose(this::destroyQueue);
+    buffers.receives().reportPosted(() -> credits.available() + credits.peerHeld());
     endpoint.metrics().gauge("unread-bytes", inbox::footprint);
     endpoint
         .metrics()

@@ -4,6 +4,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
+import io.proverb.Metric;
 import io.proverb.Proverb;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Rule;
@@ -26,6 +28,7 @@ import org.junit.rules.TemporaryFolder;
 public class ArchiveIT {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
+  private String javaOptions = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
   private Path home;
   private Path output;
   private Process process;
@@ -81,6 +84,32 @@ public class ArchiveIT {
   }
 
   @Test
+  public void shouldShowItsConnectionsToFlightRecorderAndStat() throws Exception {
+    Path recording = folder.getRoot().toPath().resolve("run.jfr");
+    javaOptions += " -XX:StartFlightRecording:settings=none,+io.proverb.Closed#enabled=true";
+    Files.writeString(home.resolve("etc/io.proverb.echo~a.cfg"), "listen = smc-r://127.0.0.1:0");
+    start("run");
+    try (Proverb proverb = Proverb.open()) {
+      new Client(proverb, await("listening on (smc-r://\\S+)\\R", 1)).exchange().finish();
+      Await.until(
+          () -> proverb.status(process.pid()).getFirst().counter("connections") == 0, this::text);
+      assertTrue(
+          Metric.of(proverb.status(process.pid())).stream()
+              .anyMatch(each -> each.name().equals("proverb.sent.bytes") && each.value() > 0));
+    }
+    String jcmd = System.getProperty("java.home") + "/bin/jcmd";
+    var dump = new ProcessBuilder(jcmd, process.pid() + "", "JFR.dump", "filename=" + recording);
+    assertEquals(0, dump.start().waitFor());
+
+    assertTrue(
+        RecordingFile.readAllEvents(recording).stream()
+            .filter(event -> event.getEventType().getName().equals("io.proverb.Closed"))
+            .anyMatch(event -> event.getLong("sent") > 0));
+    process.toHandle().destroy();
+    assertTrue(text(), process.waitFor(Await.PATIENCE));
+  }
+
+  @Test
   public void shouldAnswerShellCommands() throws Exception {
     start("run", "--shell");
     await("(ready)", 1);
@@ -107,7 +136,7 @@ public class ArchiveIT {
     var builder = new ProcessBuilder(home + "/bin/proverb");
     builder.command().addAll(List.of(arguments));
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    builder.environment().put("JAVA_OPTS", javaOptions);
     process = builder.redirectErrorStream(true).redirectOutput(output.toFile()).start();
   }
 

@@ -18,7 +18,7 @@ record Resources(List<String> threads, long descriptors, List<String> rows) {
             .toList();
     List<String> rows =
         proverb.status().stream()
-            .filter(row -> !row.kind().equals("fallbacks"))
+            .filter(row -> !row.kind().matches("fallbacks|totals"))
             .map(row -> row.kind() + " " + row.counters().getOrDefault("registered-bytes", 0L))
             .sorted()
             .toList();

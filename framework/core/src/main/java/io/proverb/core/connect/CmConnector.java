@@ -6,6 +6,7 @@ import io.proverb.core.context.ShardContext;
 import io.proverb.core.discovery.AbsentPeers;
 import io.proverb.core.discovery.SilenceWatch;
 import io.proverb.core.registry.Revision;
+import io.proverb.core.status.Failure;
 import io.proverb.core.status.Printable;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -56,6 +57,7 @@ public final class CmConnector extends Connector {
   private boolean secondRound;
   private boolean anyResolved;
   private boolean onlyRefusals = true;
+  private Failure worstFailure = Failure.REFUSED;
 
   public CmConnector(
       ShardContext context, Target target, InetAddress host, Session.Outcome outcome) {
@@ -91,7 +93,7 @@ public final class CmConnector extends Connector {
       }
     }
     if (!skippedAdapter || secondRound) {
-      throw new ConnectException(summary());
+      throw failure().mark(new ConnectException(summary()));
     }
     secondRound = true; // Nothing else worked, so the adapter gets its chance after all.
     nextProvider = 0;
@@ -196,6 +198,10 @@ public final class CmConnector extends Connector {
     endPath();
   }
 
+  private Failure failure() {
+    return tried.isEmpty() ? Failure.NO_PROVIDER : worstFailure;
+  }
+
   /** Providers that could not even try are left out, unless none could. */
   private String summary() {
     if (!tried.isEmpty()) {
@@ -272,6 +278,7 @@ public final class CmConnector extends Connector {
       boolean refused = cause.reason() == VerbsException.Reason.REFUSED;
       anyResolved |= refused;
       onlyRefusals &= refused;
+      worstFailure = refused ? worstFailure : Failure.of(cause);
     }
   }
 

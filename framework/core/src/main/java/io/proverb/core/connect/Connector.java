@@ -99,6 +99,7 @@ public abstract class Connector implements ShardContext.Pending, Session.Outcome
   public final void abandon(IOException cause) {
     if (end()) {
       release();
+      context.resources.ledger.countFailedAttempt(target.scheme(), host.getHostAddress(), cause);
       outcome.failed(describe(cause));
     }
   }

@@ -4,6 +4,7 @@ import io.proverb.core.connection.ConnectionInfo;
 import io.proverb.core.connection.Session;
 import io.proverb.core.context.ProtocolBinding;
 import io.proverb.core.context.ShardContext;
+import io.proverb.core.status.Failure;
 import io.proverb.core.status.Printable;
 import io.proverb.core.tcp.TcpSocket;
 import io.proverb.core.uri.Target;
@@ -132,9 +133,10 @@ public final class TcpHandshake {
   private void fallBack(String code, String reason) {
     if (info.settings().get(UriSettings.FALLBACK)) {
       context.instance.fallbacks.record(info.scheme(), info.remote().getAddress(), code, reason);
-      plain(Optional.of(reason));
+      plain(Optional.of(Printable.of(reason)));
     } else {
-      refuse(new ConnectException("fallback=false, and " + reason));
+      refuse(
+          Failure.FALLBACK_FORBIDDEN.mark(new ConnectException("fallback=false, and " + reason)));
     }
   }
 

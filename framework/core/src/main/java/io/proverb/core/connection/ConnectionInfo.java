@@ -1,8 +1,13 @@
 package io.proverb.core.connection;
 
+import io.proverb.core.status.Failure;
+import io.proverb.core.status.Printable;
+import io.proverb.core.uri.UriSettings;
 import io.proverb.settings.Settings;
+import io.proverb.settings.Units;
 import io.proverb.verbs.Device;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
 import java.nio.channels.NetworkChannel;
 import java.util.List;
 import java.util.Optional;
@@ -29,4 +34,22 @@ public record ConnectionInfo(
     InetSocketAddress remote,
     List<String> notes,
     Function<Device, String> providerOf,
-    Optional<NetworkChannel> socket) {}
+    Optional<NetworkChannel> socket) {
+  /** Both addresses, with an arrow from the end that connected. */
+  String name() {
+    return Printable.address(local.get())
+        + (accepted ? " <- " : " -> ")
+        + Printable.address(remote);
+  }
+
+  SocketTimeoutException handshakeTimeout() {
+    String limit = Units.formatDuration(settings.get(UriSettings.CONNECT_TIMEOUT));
+    return new SocketTimeoutException(
+        "the " + scheme + " handshake did not finish within connect-timeout=" + limit);
+  }
+
+  SocketTimeoutException lingerTimeout() {
+    String limit = Units.formatDuration(settings.get(UriSettings.LINGER));
+    return Failure.LINGER_EXPIRED.mark(new SocketTimeoutException("linger=" + limit + " ran out"));
+  }
+}

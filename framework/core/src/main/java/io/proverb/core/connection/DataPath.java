@@ -1,9 +1,10 @@
 package io.proverb.core.connection;
 
+import io.proverb.core.status.Ledger;
 import io.proverb.plugin.Transport;
 
 /** What carries a session's data, as far as its ending is concerned. Called inside the shard. */
-interface DataPath {
+interface DataPath extends Ledger.Traffic {
   /** See {@link Transport#close}. */
   void close();
 

@@ -7,6 +7,7 @@ import io.proverb.Transfer;
 import io.proverb.core.resource.ResourceTracker;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Waits;
+import io.proverb.core.status.Ledger;
 import io.proverb.plugin.Metrics;
 import io.proverb.plugin.Placement;
 import io.proverb.verbs.Access;
@@ -36,6 +37,7 @@ final class DirectPlacement {
   private final Map<Integer, Window> windowsByKey = new HashMap<>();
   private final Set<Operation> running = new LinkedHashSet<>();
   private final Metrics.Counter invalidatedByPeer;
+  private final Metrics.Counter placedBytes;
   private @Nullable Placement plugin;
 
   DirectPlacement(Session session, ResourceTracker resources, @Nullable Placement plugin) {
@@ -45,6 +47,7 @@ final class DirectPlacement {
     this.plugin = plugin;
     maxTransferSize = plugin == null ? 0 : plugin.maxTransferSize();
     invalidatedByPeer = session.metrics().counter("grants-invalidated-by-peer");
+    placedBytes = session.metrics().counter(Ledger.PLACED_BYTES);
     session.metrics().gauge("grants", windowsByKey::size);
   }
 
@@ -76,7 +79,7 @@ final class DirectPlacement {
     try {
       Placement placement = plugin();
       buffer.check(offset, length);
-      var operation = new Operation(buffer, null);
+      var operation = new Operation(buffer, null, length);
       if (length == 0) {
         operation.succeeded();
       } else if (direction == Opcode.READ) {
@@ -220,7 +223,7 @@ final class DirectPlacement {
 
     void bind(Placement placement) throws IOException {
       binding = true;
-      var operation = new Operation(buffer, this);
+      var operation = new Operation(buffer, this, 0);
       session.scope().run(() -> placement.bind(verbs, operation));
       try {
         operation.awaitInside(Shard.FOREVER);
@@ -265,10 +268,12 @@ final class DirectPlacement {
   private final class Operation implements Transfer, Placement.Outcome {
     private final Buffer buffer;
     private final @Nullable Window bound;
+    private final int length;
     private @Nullable IOException failure;
     private volatile boolean done;
 
-    Operation(Buffer buffer, @Nullable Window bound) {
+    Operation(Buffer buffer, @Nullable Window bound, int length) {
+      this.length = length;
       this.buffer = buffer;
       this.bound = bound;
       buffer.operations++;
@@ -287,6 +292,7 @@ final class DirectPlacement {
 
     private void end(@Nullable IOException cause) {
       if (running.remove(this)) {
+        placedBytes.add(cause == null ? length : 0);
         failure = cause;
         done = true;
         buffer.operations--;

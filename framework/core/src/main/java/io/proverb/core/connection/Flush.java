@@ -2,6 +2,7 @@ package io.proverb.core.connection;
 
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
+import io.proverb.core.status.Failure;
 import io.proverb.core.uri.UriSettings;
 import io.proverb.settings.Units;
 import java.net.SocketTimeoutException;
@@ -55,9 +56,10 @@ public final class Flush {
       return false;
     }
     session.abort(
-        new SocketTimeoutException(
-            "this end is stopping, and the peer took nothing for linger="
-                + Units.formatDuration(linger)));
+        Failure.LINGER_EXPIRED.mark(
+            new SocketTimeoutException(
+                "this end is stopping, and the peer took nothing for linger="
+                    + Units.formatDuration(linger))));
     return true;
   }
 }

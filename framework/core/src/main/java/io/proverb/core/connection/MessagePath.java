@@ -101,6 +101,16 @@ final class MessagePath implements DataPath {
   }
 
   @Override
+  public long sentBytes() {
+    return sentBytes;
+  }
+
+  @Override
+  public long receivedBytes() {
+    return receivedBytes;
+  }
+
+  @Override
   public void close() {
     transport().close();
   }

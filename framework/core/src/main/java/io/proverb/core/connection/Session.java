@@ -8,7 +8,6 @@ import io.proverb.core.resource.RevocableScope;
 import io.proverb.core.shard.PollDemand;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
-import io.proverb.core.status.Printable;
 import io.proverb.core.status.StatusRow;
 import io.proverb.core.tcp.TcpSocket;
 import io.proverb.core.uri.UriSettings;
@@ -17,18 +16,12 @@ import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.StreamTransport;
 import io.proverb.plugin.Transport;
 import io.proverb.settings.Settings;
-import io.proverb.settings.Units;
 import io.proverb.verbs.Capability;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.Timer;
 import java.io.IOException;
 import java.net.SocketException;
-import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,14 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Session implements Endpoint {
   private static final long ABORT_GRACE_NS = TimeUnit.SECONDS.toNanos(1);
-
-  private enum State {
-    HANDSHAKE,
-    OPEN,
-    CLOSING,
-    ABORTING,
-    ENDED
-  }
 
   /** Hears how a handshake went, exactly once. */
   public interface Outcome {
@@ -79,10 +64,9 @@ public final class Session implements Endpoint {
   volatile boolean heldBack;
 
   private final RevocableScope scope;
-  private final StatusRow row;
+  private final SessionReport report;
   private final Timer deadline;
   private final PollDemand demand;
-  private final List<String> notes;
   private final ResourceTracker.Pin allMemory = _ -> true;
   private volatile State state = State.HANDSHAKE;
   private volatile @Nullable IOException failure;
@@ -113,11 +97,10 @@ public final class Session implements Endpoint {
     transferDone = new Signal(shard);
     events = new EventSource(shard);
     delivery = new Delivery(services);
-    notes = new ArrayList<>(info.notes());
     scope = resources.open("the " + info.scheme() + " plugin", this::fail);
     scope.keepWhile(this::holdsMemory);
     scope.onClose(this::onReleased);
-    row = scope.metrics("connection", name());
+    report = new SessionReport(info, scope.metrics("connection", info.name()), resources.ledger);
     deadline = scope.timer(this::onDeadline);
     deadline.schedule(timeoutNs);
     demand = new PollDemand(shard, () -> state != State.OPEN && state != State.ENDED && !delivered);
@@ -148,13 +131,12 @@ public final class Session implements Endpoint {
 
   @Override
   public StatusRow metrics() {
-    return row;
+    return report.row;
   }
 
   @Override
   public void note(String text) {
-    notes.add(Printable.of(text));
-    row.attribute("notes", String.join("; ", notes));
+    report.note(text);
   }
 
   @Override
@@ -163,17 +145,7 @@ public final class Session implements Endpoint {
     if (outcome == null) {
       return;
     }
-    Map<String, String> printable = new HashMap<>();
-    negotiated.forEach((key, value) -> printable.put(key, Printable.of(value)));
-    var path =
-        new TransportPath(
-            info.scheme(),
-            version,
-            info.providerOf().apply(device),
-            device.name(),
-            printable,
-            notes,
-            Optional.empty());
+    TransportPath path = report.pathOver(device, version, negotiated);
     switch (transport) {
       case StreamTransport stream -> establish(StreamPath.of(this, stream), path);
       case MessageTransport messages -> {
@@ -188,16 +160,7 @@ public final class Session implements Endpoint {
   /** Establishes plain TCP over a connected socket, which it takes over. */
   public void establishTcp(TcpSocket socket, Optional<String> fallbackReason) {
     scope.onClose(socket::close);
-    var path =
-        new TransportPath(
-            UriSettings.TCP,
-            "",
-            UriSettings.TCP,
-            "",
-            Map.of(),
-            fallbackReason.stream().toList(),
-            fallbackReason);
-    attempt(() -> establish(new TcpPath(this, socket), path));
+    attempt(() -> establish(new TcpPath(this, socket), SessionReport.pathOverTcp(fallbackReason)));
   }
 
   private void establish(StreamPath stream, TransportPath path) {
@@ -206,19 +169,11 @@ public final class Session implements Endpoint {
 
   private void open(DataPath carrier, Connection connection) {
     Outcome listener = Objects.requireNonNull(outcome);
-    TransportPath path = connection.path();
     data = carrier;
     outcome = null;
     deadline.cancel();
     moveTo(State.OPEN);
-    row.rename(name());
-    row.attribute("path", path.toString());
-    row.attribute("protocol", path.protocol());
-    row.attribute("provider", path.provider());
-    path.negotiated().forEach(row::attribute);
-    if (!path.notes().isEmpty()) {
-      row.attribute("notes", String.join("; ", path.notes()));
-    }
+    report.onOpen(connection.path(), carrier);
     // The plugin is still on the stack, and whoever takes the connection may close it at once.
     shard.task(() -> listener.established(connection)).request();
   }
@@ -228,9 +183,7 @@ public final class Session implements Endpoint {
     return state == State.HANDSHAKE;
   }
 
-  /**
-   * Ends the handshake without a word to whoever waits for it, because another session takes over.
-   */
+  /** Ends the handshake without a word to whoever waits for it: another session takes over. */
   public void giveUp() {
     outcome = null;
     finish();
@@ -301,6 +254,7 @@ public final class Session implements Endpoint {
   @Override
   public void finish() {
     delivered |= state == State.CLOSING;
+    report.onEnd(null, undelivered());
     fail(
         closedLocally
             ? new ClosedChannelException()
@@ -334,9 +288,9 @@ public final class Session implements Endpoint {
       failure = cause;
     }
     long dropped = undelivered();
-    if (dropped > 0) {
-      delivery.dropped(dropped, name(), cause, shard.now());
-    }
+    // A peer that resets a connection which was closed with all delivered has done no harm.
+    report.onEnd(closedLocally && dropped == 0 ? null : cause, dropped);
+    delivery.dropped(dropped, report.row.name(), cause, shard.now());
   }
 
   /** The application is done with the connection; or, during the handshake, no longer wants it. */
@@ -383,9 +337,7 @@ public final class Session implements Endpoint {
     }
   }
 
-  /**
-   * Does what had to wait for threads that were using the transport, as far as they have stopped.
-   */
+  /** Does what had to wait for threads that were using the transport, if they have stopped. */
   void resume() {
     DataPath carrier = data;
     heldBack = false;
@@ -422,6 +374,7 @@ public final class Session implements Endpoint {
   }
 
   private void onReleased() {
+    report.onReleased();
     if (data != null) {
       data.detach();
       data = null;
@@ -433,26 +386,15 @@ public final class Session implements Endpoint {
 
   private void onDeadline() {
     switch (state) {
-      case HANDSHAKE ->
-          fail(
-              new SocketTimeoutException(
-                  "the "
-                      + info.scheme()
-                      + " handshake did not finish within connect-timeout="
-                      + Units.formatDuration(settings().get(UriSettings.CONNECT_TIMEOUT))));
-      case CLOSING ->
-          abort(
-              new SocketTimeoutException(
-                  "linger="
-                      + Units.formatDuration(settings().get(UriSettings.LINGER))
-                      + " ran out"));
+      case HANDSHAKE -> fail(info.handshakeTimeout());
+      case CLOSING -> abort(info.lingerTimeout());
       default -> finish();
     }
   }
 
   private void moveTo(State next) {
     state = next;
-    row.attribute("state", next.name().toLowerCase(Locale.ROOT));
+    report.onState(next);
     if (next != State.OPEN && next != State.ENDED) {
       demand.raise();
     }
@@ -501,11 +443,5 @@ public final class Session implements Endpoint {
 
   boolean isClosedLocally() {
     return closedLocally;
-  }
-
-  private String name() {
-    return Printable.address(info.local().get())
-        + (info.accepted() ? " <- " : " -> ")
-        + Printable.address(info.remote());
   }
 }

@@ -199,6 +199,16 @@ abstract class StreamPath implements DataPath {
   }
 
   @Override
+  public final long sentBytes() {
+    return output.bytes;
+  }
+
+  @Override
+  public final long receivedBytes() {
+    return input.bytes;
+  }
+
+  @Override
   public final void resume() {
     if (shutdownDue && !isWriterActive()) {
       shutdownDue = false;

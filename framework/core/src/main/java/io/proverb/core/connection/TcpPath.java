@@ -32,8 +32,8 @@ final class TcpPath extends CopyingPath {
   TcpPath(Session session, TcpSocket socket) throws IOException {
     super(session);
     this.socket = socket;
-    session.metrics().gauge("tcp-bytes-sent", () -> output.bytes);
-    session.metrics().gauge("tcp-bytes-received", () -> input.bytes);
+    session.metrics().total("tcp-bytes-sent", () -> output.bytes);
+    session.metrics().total("tcp-bytes-received", () -> input.bytes);
     window = session.metrics().stall("window");
     socket.watch(shard, this::onReady);
     socket.interest(0);

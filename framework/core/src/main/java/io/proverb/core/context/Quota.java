@@ -1,5 +1,6 @@
 package io.proverb.core.context;
 
+import io.proverb.core.status.Failure;
 import io.proverb.settings.Setting;
 import io.proverb.settings.Settings;
 import java.net.ConnectException;
@@ -29,7 +30,8 @@ public final class Quota {
   }
 
   private ConnectException reached() {
-    return new ConnectException("the limit " + setting + "=" + limit + " is reached");
+    return Failure.LIMIT_REACHED.mark(
+        new ConnectException("the limit " + setting + "=" + limit + " is reached"));
   }
 
   public void giveBack() {

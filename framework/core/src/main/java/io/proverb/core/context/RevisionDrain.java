@@ -1,6 +1,7 @@
 package io.proverb.core.context;
 
 import io.proverb.core.registry.RevisionList;
+import io.proverb.core.status.Failure;
 import io.proverb.settings.Units;
 import io.proverb.verbs.Timer;
 import java.io.IOException;
@@ -59,12 +60,13 @@ final class RevisionDrain {
         && revisions.leftSinceRemoval(name, drain.toNanos(), context.shard.now()) == 0) {
       evicted = true;
       remains.evict(
-          new SocketException(
-              "connection aborted: "
-                  + name
-                  + " was removed, and drain-timeout="
-                  + Units.formatDuration(drain)
-                  + " has passed"));
+          Failure.PLUGIN_REMOVED.mark(
+              new SocketException(
+                  "connection aborted: "
+                      + name
+                      + " was removed, and drain-timeout="
+                      + Units.formatDuration(drain)
+                      + " has passed")));
     }
     timer.schedule(CHECK_NS);
   }

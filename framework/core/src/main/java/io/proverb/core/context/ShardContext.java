@@ -9,6 +9,7 @@ import io.proverb.core.registry.Revision;
 import io.proverb.core.resource.ResourceTracker;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
+import io.proverb.core.status.Failure;
 import io.proverb.plugin.Protocol;
 import io.proverb.plugin.TcpProtocol;
 import io.proverb.verbs.Timer;
@@ -241,7 +242,9 @@ public final class ShardContext {
         pending.add(this);
         timer.schedule(leftNs);
       } else {
-        abandon(new ConnectException("the " + scheme + " plugin has been removed"));
+        abandon(
+            Failure.PLUGIN_REMOVED.mark(
+                new ConnectException("the " + scheme + " plugin has been removed")));
       }
     }
 

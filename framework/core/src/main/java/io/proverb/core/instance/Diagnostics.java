@@ -3,13 +3,11 @@ package io.proverb.core.instance;
 import io.proverb.Check;
 import io.proverb.ProtocolInfo;
 import io.proverb.ProviderInfo;
-import io.proverb.Status;
 import io.proverb.core.context.InstanceContext;
 import io.proverb.core.context.ShardContext;
 import io.proverb.core.context.ShardGroup;
 import io.proverb.core.discovery.CmChoice;
 import io.proverb.core.registry.Revision;
-import io.proverb.core.shard.WaitCounters;
 import io.proverb.core.status.Printable;
 import io.proverb.core.uri.Target;
 import io.proverb.core.uri.UriSettings;
@@ -19,13 +17,9 @@ import io.proverb.verbs.Capability;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsProvider;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Answers the questions that an operator asks of an instance. */
@@ -35,7 +29,6 @@ final class Diagnostics {
 
   private final InstanceContext instance;
   private final ShardGroup shards;
-  private final List<Supplier<List<Status>>> published = new CopyOnWriteArrayList<>();
 
   Diagnostics(InstanceContext instance, ShardGroup shards) {
     this.instance = instance;
@@ -153,37 +146,5 @@ final class Diagnostics {
             false,
             problems.isEmpty() ? "no provider is installed" : String.join("; ", problems))
         : new Check("device", true, String.join(", ", usable));
-  }
-
-  void publish(Supplier<List<Status>> rows) {
-    published.add(rows);
-  }
-
-  List<Status> status() {
-    List<Status> rows = new ArrayList<>();
-    Map<String, Long> totals =
-        new HashMap<>(
-            Map.of(
-                "dispatchers", (long) shards.all.size(),
-                "connections", (long) instance.connections.used(),
-                "handshakes", (long) instance.handshakes.used(),
-                "registered-bytes", instance.budget.used(),
-                "memory-budget", instance.budget.limit()));
-    shards.forEach(
-        context -> {
-          rows.addAll(context.resources.status());
-          totals.merge("completion-queues", (long) context.shard.router().queueCount(), Long::sum);
-          totals.merge("dropped-completions", context.shard.router().dropped(), Long::sum);
-          WaitCounters waits = context.shard.counters();
-          totals.merge("spins", waits.spins().sum(), Long::sum);
-          totals.merge("sleeps", waits.sleeps().sum(), Long::sum);
-          totals.merge("wake-ups", waits.wakeUps().sum(), Long::sum);
-          totals.merge("plugin-faults", context.resources.pluginFaults(), Long::sum);
-        });
-    rows.addFirst(
-        new Status("process", Long.toString(ProcessHandle.current().pid()), Map.of(), totals));
-    rows.add(instance.fallbacks.snapshot());
-    published.forEach(more -> more.get().forEach(row -> rows.add(Printable.row(row))));
-    return rows;
   }
 }

@@ -6,6 +6,7 @@ import io.proverb.Connection;
 import io.proverb.EventLoop;
 import io.proverb.Listener;
 import io.proverb.MessageConnection;
+import io.proverb.Metric;
 import io.proverb.ProtocolInfo;
 import io.proverb.ProviderInfo;
 import io.proverb.Status;
@@ -26,7 +27,6 @@ import io.proverb.core.listen.Listeners;
 import io.proverb.core.poll.PollingLoop;
 import io.proverb.core.registry.Registry;
 import io.proverb.core.registry.Revision;
-import io.proverb.core.registry.RevisionList;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
 import io.proverb.core.tcp.NioNetwork;
@@ -55,13 +55,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A running Proverb. */
 public final class Instance implements ProverbRuntime {
@@ -70,6 +66,7 @@ public final class Instance implements ProverbRuntime {
   private final ShardGroup shards;
   private final Listeners listeners;
   private final Diagnostics diagnostics;
+  private final StatusCollector collector;
   private final StatusPublisher publisher;
   private final ReentrantLock closing = new ReentrantLock();
 
@@ -89,7 +86,8 @@ public final class Instance implements ProverbRuntime {
     listeners = new Listeners(shards);
     protocolInstalled = new Signal(shards.first().shard);
     diagnostics = new Diagnostics(instance, shards);
-    publisher = new StatusPublisher(shards.first(), diagnostics::status);
+    collector = new StatusCollector(instance, shards);
+    publisher = new StatusPublisher(shards.first(), collector);
   }
 
   /** Starts an instance with real threads and sockets. */
@@ -111,6 +109,7 @@ public final class Instance implements ProverbRuntime {
     shards.forEach(ShardContext::onInstalled);
     shards.first().shard.run(protocolInstalled::raise);
     return new Installed<>(
+        shards,
         registry.protocols,
         revision,
         () -> {},
@@ -122,6 +121,7 @@ public final class Instance implements ProverbRuntime {
     Revision<VerbsProvider> revision = registry.providers.add(provider.name(), provider);
     onProvidersChanged();
     return new Installed<>(
+        shards,
         registry.providers,
         revision,
         this::onProvidersChanged,
@@ -131,6 +131,7 @@ public final class Instance implements ProverbRuntime {
   @Override
   public Registration add(TcpMarker marker) {
     return new Installed<>(
+        shards,
         registry.markers,
         registry.markers.add(marker.scheme(), marker),
         () -> {},
@@ -399,7 +400,12 @@ public final class Instance implements ProverbRuntime {
 
   @Override
   public List<Status> status() {
-    return diagnostics.status();
+    return collector.status();
+  }
+
+  @Override
+  public List<Metric> metrics() {
+    return collector.metrics();
   }
 
   @Override
@@ -409,7 +415,7 @@ public final class Instance implements ProverbRuntime {
 
   @Override
   public void publish(Supplier<List<Status>> rows) {
-    diagnostics.publish(rows);
+    collector.publish(rows);
   }
 
   @Override
@@ -429,48 +435,6 @@ public final class Instance implements ProverbRuntime {
       }
     } finally {
       closing.unlock();
-    }
-  }
-
-  /**
-   * Forgets its plugin once retired, so that a host may keep it without keeping the plugin's
-   * classes.
-   */
-  private final class Installed<T> implements Registration {
-    private final CompletableFuture<Void> gone = new CompletableFuture<>();
-    private final AtomicReference<@Nullable Runnable> removal;
-
-    Installed(
-        RevisionList<T> revisions,
-        Revision<T> revision,
-        Runnable onRemoved,
-        BiConsumer<ShardContext, Runnable> drain) {
-      removal =
-          new AtomicReference<>(
-              () -> {
-                revisions.remove(revision, shards.first().shard.now());
-                onRemoved.run();
-                Runnable countDown = countDown();
-                shards.forEach(context -> drain.accept(context, countDown));
-              });
-    }
-
-    private Runnable countDown() {
-      var shardsLeft = new AtomicInteger(shards.all.size());
-      return () -> {
-        if (shardsLeft.decrementAndGet() == 0) {
-          instance.platform.outside().execute(() -> gone.complete(null));
-        }
-      };
-    }
-
-    @Override
-    public CompletableFuture<Void> retire() {
-      Runnable once = removal.getAndSet(null);
-      if (once != null) {
-        once.run();
-      }
-      return gone;
     }
   }
 }

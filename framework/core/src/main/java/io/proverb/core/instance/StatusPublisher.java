@@ -29,10 +29,10 @@ final class StatusPublisher {
   private @Nullable Acceptor name;
   private @Nullable Revision<VerbsProvider> publishedThrough;
 
-  StatusPublisher(ShardContext context, Supplier<List<Status>> status) {
+  StatusPublisher(ShardContext context, StatusCollector collector) {
     this.context = context;
-    this.status = status;
-    bean = new StatusBean(status);
+    status = collector::status;
+    bean = new StatusBean(collector);
   }
 
   void start() {

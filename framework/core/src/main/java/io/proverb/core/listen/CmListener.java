@@ -84,7 +84,10 @@ final class CmListener extends ListeningPort {
     listenOnAll()
         .ifPresent(
             conflict ->
-                LOG.warn("{} does not listen on a new provider: {}", uri(), conflict.getMessage()));
+                LOG.warn(
+                    "{} does not listen on a new provider: {}",
+                    uri(),
+                    Printable.message(conflict)));
   }
 
   private List<Revision<VerbsProvider>> wantedProviders() {

@@ -7,6 +7,7 @@ import io.proverb.core.context.Quota;
 import io.proverb.core.context.ShardContext;
 import io.proverb.core.context.ShardGroup;
 import io.proverb.core.resource.RevocableScope;
+import io.proverb.core.status.Failure;
 import io.proverb.core.status.Printable;
 import io.proverb.core.status.RepeatFilter;
 import io.proverb.core.status.StatusRow;
@@ -55,9 +56,9 @@ abstract class ListeningPort implements AcceptQueue.Port {
     backlog = new Quota(UriSettings.BACKLOG, settings());
     scope = context.resources.open("a listener", _ -> {});
     row = scope.metrics("listener", target.uri().toString());
-    row.gauge("accepted", accepted::get);
-    row.gauge("refused", refused::get);
-    row.gauge("failed-handshakes", failed::get);
+    row.total("accepted", accepted::get);
+    row.total("refused", refused::get);
+    row.total("failed-handshakes", failed::get);
     row.gauge("backlog", backlog::used);
   }
 
@@ -144,16 +145,22 @@ abstract class ListeningPort implements AcceptQueue.Port {
       return;
     }
     String message = Printable.message(cause);
-    context.shard.runOrExecute(() -> describe("last-failure", message));
+    String address = peer.getAddress().getHostAddress();
+    context.shard.runOrExecute(
+        () -> {
+          describe("last-failure", message);
+          context.resources.ledger.countFailedAttempt(target.scheme(), address, cause);
+        });
     repeats
         .admit(message, context.shard.now())
         .ifPresent(
             text ->
                 LOG.warn(
-                    "{} did not take a connection from {}: {}",
+                    "{} did not take a connection from {}: {} [{}]",
                     target.uri().withoutSettings(),
-                    peer.getAddress().getHostAddress(),
-                    text));
+                    address,
+                    text,
+                    Failure.of(cause).code()));
   }
 
   @Override

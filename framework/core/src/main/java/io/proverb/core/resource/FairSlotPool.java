@@ -6,6 +6,7 @@ import io.proverb.plugin.SlotPool;
 import io.proverb.plugin.Task;
 import io.proverb.verbs.MemoryRegion;
 import java.util.Objects;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ final class FairSlotPool implements SlotPool {
   private final Line[] lines =
       Stream.of(Priority.values()).map(_ -> new Line()).toArray(Line[]::new);
   private final Task serving;
+  private final Metrics metrics;
   private final Metrics.Counter waits;
   private int available;
   private int waiting;
@@ -31,6 +33,7 @@ final class FairSlotPool implements SlotPool {
       Scope scope, Metrics metrics, int slots, @Nullable MemoryRegion buffers, long stride) {
     this.buffers = buffers;
     this.stride = stride;
+    this.metrics = metrics;
     free = IntStream.range(0, slots).map(i -> slots - 1 - i).toArray();
     taken = new boolean[slots];
     available = slots;
@@ -89,6 +92,12 @@ final class FairSlotPool implements SlotPool {
   public void serveDownTo(Priority lowest) {
     lowestServed = lowest.ordinal();
     serveSoon();
+  }
+
+  @Override
+  public void reportPosted(IntSupplier posted) {
+    metrics.gauge("slots-posted", posted::getAsInt);
+    metrics.gauge("slots-in-use", () -> size() - available - posted.getAsInt());
   }
 
   private void serveSoon() {

@@ -2,6 +2,7 @@ package io.proverb.core.resource;
 
 import io.proverb.Status;
 import io.proverb.core.shard.Shard;
+import io.proverb.core.status.Ledger;
 import io.proverb.core.status.StatusRow;
 import io.proverb.verbs.Device;
 import io.proverb.verbs.MemoryRegion;
@@ -19,6 +20,7 @@ import java.util.random.RandomGenerator;
 
 /** Keeps the books of everything that scopes on one shard have lent. */
 public final class ResourceTracker {
+  public final Ledger ledger = new Ledger();
   final Shard shard;
   final MemoryBudget budget;
   final RandomGenerator random;

@@ -1,6 +1,7 @@
 package io.proverb.core.resource;
 
 import io.proverb.core.shard.Shard;
+import io.proverb.core.status.Failure;
 import io.proverb.core.status.Printable;
 import io.proverb.core.status.StatusRow;
 import io.proverb.plugin.Domain;
@@ -90,8 +91,9 @@ public final class RevocableScope implements Scope {
   public IOException fault(Throwable fault) {
     report(fault);
     var cause =
-        new IOException(
-            "internal error in " + owner + ": " + Printable.of(fault.toString()), fault);
+        Failure.PLUGIN_FAULT.mark(
+            new IOException(
+                "internal error in " + owner + ": " + Printable.of(fault.toString()), fault));
     revoke(cause);
     return cause;
   }
@@ -192,6 +194,7 @@ public final class RevocableScope implements Scope {
     closeActions.reversed().forEach(this::cleanUp);
     domains.reversed().forEach(domain -> cleanUp(domain::close));
     List.copyOf(scheduled).forEach(ScopedTimer::cancel);
+    rows.forEach(resources.ledger::retire);
     rows.forEach(resources.rows::remove);
     closeActions.clear();
     domains.clear();

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts fallbacks to TCP by reason, and warns once for each peer and reason. Thread-safe. */
+/** Counts fallbacks to TCP, and warns once for each peer and reason. Thread-safe. */
 public final class FallbackLog {
   private static final Logger LOG = LoggerFactory.getLogger(FallbackLog.class);
 
@@ -17,7 +17,8 @@ public final class FallbackLog {
 
   private final Map<String, Long> counts = new HashMap<>();
   private final LinkedHashSet<String> warned = new LinkedHashSet<>();
-
+  private final Totals byCode = new Totals();
+  private final LabelValues codes = new LabelValues();
   private final boolean warns;
 
   /** Makes an empty log. */
@@ -26,7 +27,11 @@ public final class FallbackLog {
   }
 
   /** Records one fallback. */
-  public synchronized void record(String scheme, InetAddress peer, String code, String reason) {
+  public synchronized void record(String scheme, InetAddress peer, String word, String text) {
+    String code = codes.of(word);
+    String reason = Printable.of(text);
+    byCode.add(new Totals.Labels(scheme, "tcp", "code", code), "fallbacks", 1);
+    FlightRecording.fellBack(scheme, peer, code, reason);
     counts.merge(
         counts.size() < MAX_REMEMBERED || counts.containsKey(reason) ? reason : "other reasons",
         1L,
@@ -42,6 +47,11 @@ public final class FallbackLog {
         warned.removeFirst();
       }
     }
+  }
+
+  /** Adds the counts by code. */
+  public synchronized void addTo(Totals totals) {
+    byCode.addTo(totals);
   }
 
   /** The counts, by reason. */

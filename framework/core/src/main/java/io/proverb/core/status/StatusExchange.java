@@ -14,7 +14,9 @@ import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -61,7 +63,9 @@ public final class StatusExchange {
     for (int instance = 1; instance <= MAX_INSTANCES; instance++) {
       var reader = new Reader(shard);
       try (Rendezvous.Line line = rendezvous.call(service(pid), address(instance), reader)) {
-        rows.addAll(StatusCodec.decode(reader.readAll(shard, line, pid)));
+        for (Status row : StatusCodec.decode(reader.readAll(shard, line, pid))) {
+          rows.add(row.kind().equals("process") ? numbered(row, instance) : row);
+        }
       } catch (VerbsException e) {
         if (e.reason() != VerbsException.Reason.REFUSED) {
           throw e;
@@ -76,6 +80,12 @@ public final class StatusExchange {
               + " with the same rendezvous setting, and have listened or connected");
     }
     return rows;
+  }
+
+  private static Status numbered(Status process, int instance) {
+    Map<String, String> attributes = new HashMap<>(process.attributes());
+    attributes.put("instance", Integer.toString(instance));
+    return new Status(process.kind(), process.name(), attributes, process.counters());
   }
 
   private static String service(long pid) {

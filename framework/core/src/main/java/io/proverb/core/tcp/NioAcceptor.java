@@ -61,7 +61,8 @@ final class NioAcceptor implements Acceptor {
     } catch (IOException e) {
       // Most likely out of descriptors. The socket stays ready, so going on at once would spin.
       if (!failing) {
-        LOG.warn("cannot accept on {}: {}; retrying", Printable.address(address), e.getMessage());
+        LOG.warn(
+            "cannot accept on {}: {}; retrying", Printable.address(address), Printable.message(e));
       }
       failing = true;
       watch.interest(0);

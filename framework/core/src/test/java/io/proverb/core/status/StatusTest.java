@@ -33,6 +33,29 @@ class StatusTest {
   }
 
   @Test
+  void shouldKeepATotalWhoseSourceBreaks() {
+    var source = new AtomicLong(5);
+    row.total("bytes", () -> 50 / source.get());
+    assertEquals(10, row.snapshot().counter("bytes"));
+    source.set(0);
+    row.freeze();
+
+    assertEquals(10, row.snapshot().counter("bytes"));
+  }
+
+  @Test
+  void shouldBoundLabelsAndKeepThoseItHasGiven() {
+    var labels = new LabelValues();
+    assertEquals("a\\" + "u000a", labels.of("a\n"));
+    assertEquals(64, labels.of("b".repeat(1000)).length());
+    for (int i = 0; i < LabelValues.MAX_VALUES; i++) {
+      labels.of("word" + i);
+    }
+
+    assertEquals(List.of("word0", "other"), List.of(labels.of("word0"), labels.of("late")));
+  }
+
+  @Test
   void shouldEscapeWhatAPeerSent() {
     row.attribute("host", "a\033[2J\n" + (char) 0x202E + "é");
 

@@ -106,7 +106,7 @@ public final class Link implements QueueHandler {
     metrics.attribute("device", port.device().name());
     metrics.gauge("max-send-wr", queues.sends()::size);
     metrics.gauge("max-recv-wr", queues.receives()::size);
-    metrics.gauge("messages-received", () -> received);
+    metrics.total("messages-received", () -> received);
     metrics.gauge("connections", () -> group.connectionsOn(this));
     enter(State.CONNECTING);
     receiver.postAll();

@@ -33,6 +33,7 @@ final class LinkReceiver {
 
   /** Takes every slot for the life of the link, and posts it. */
   void postAll() {
+    slots.reportPosted(this::posted);
     SlotPool.Claimant claimant = slots.claimant(SlotPool.Priority.DATA, () -> {});
     while (slots.available() > 0) {
       post(claimant.tryTake());

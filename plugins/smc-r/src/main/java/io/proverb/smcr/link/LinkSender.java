@@ -69,9 +69,9 @@ public final class LinkSender {
     probeClaimant = slots.claimant(SlotPool.Priority.FLOW_CONTROL, () -> {});
     creditTask = queues.scope().task(this::sendCredit);
     stalls = new SendStalls(metrics);
-    metrics.gauge("messages-sent", () -> messages + creditMessages);
-    metrics.gauge("credit-messages-sent", () -> creditMessages);
-    metrics.gauge("send-bytes", () -> sendBytes);
+    metrics.total("messages-sent", () -> messages + creditMessages);
+    metrics.total("credit-messages-sent", () -> creditMessages);
+    metrics.total("send-bytes", () -> sendBytes);
     metrics.gauge("slots-in-use", () -> slots.size() - slots.available());
   }
 

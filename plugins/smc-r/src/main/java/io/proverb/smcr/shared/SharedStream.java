@@ -64,8 +64,8 @@ public final class SharedStream implements ConcurrentStream, Established {
     memoryStall = metrics.stall("memory");
     metrics.gauge("ring-size", rmb::ringBytes);
     metrics.gauge("ring-fill", reader::available);
-    metrics.gauge("rdma-received-bytes", reader::total);
-    metrics.gauge("rdma-write-bytes", written);
+    metrics.total("rdma-received-bytes", reader::total);
+    metrics.total("rdma-write-bytes", written);
     metrics.gauge("unsent-bytes", () -> 0);
     if (writer != null) {
       metrics.gauge("peer-ring-free", writer::free);

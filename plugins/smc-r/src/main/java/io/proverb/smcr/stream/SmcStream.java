@@ -58,7 +58,7 @@ public final class SmcStream implements Established {
             endpoint);
     metrics.gauge("ring-size", rmb::ringBytes);
     metrics.gauge("ring-fill", ring::available);
-    metrics.gauge("rdma-received-bytes", ring::total);
+    metrics.total("rdma-received-bytes", ring::total);
     endpoint.scope().onClose(this::onEndpointEnded);
   }
 

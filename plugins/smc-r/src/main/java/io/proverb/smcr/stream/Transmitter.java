@@ -74,8 +74,8 @@ final class Transmitter implements DeliveryListener {
             : Math.min(link.sender.inlineBytes(), target.size() / 4);
     Metrics metrics = endpoint.metrics();
     windowStall = metrics.stall("window");
-    metrics.gauge("send-bytes", () -> messages * Cdc.LENGTH);
-    metrics.gauge("rdma-write-bytes", () -> rdmaBytes);
+    metrics.total("send-bytes", () -> messages * Cdc.LENGTH);
+    metrics.total("rdma-write-bytes", () -> rdmaBytes);
     metrics.gauge("peer-ring-free", window::room);
     metrics.gauge("unsent-bytes", window::unposted);
   }

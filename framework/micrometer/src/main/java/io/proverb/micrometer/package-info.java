@@ -1,0 +1,5 @@
+/** Proverb's metrics as Micrometer meters. */
+@NullMarked
+package io.proverb.micrometer;
+
+import org.jspecify.annotations.NullMarked;
