@@ -28,7 +28,7 @@ final class DevicesCommand extends ProverbCommand {
           "disni",
           Optional.of(
               "not installed; it is optional, and needs the proverb-disni and DiSNI jars on CLASSPATH and the"
-                  + " native libdisni (docs/providers/disni.md)"),
+                  + " native libdisni (docs/adapters.md)"),
           List.of());
 
   @Parameters(

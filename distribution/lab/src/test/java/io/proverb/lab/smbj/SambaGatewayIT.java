@@ -115,7 +115,7 @@ class SambaGatewayIT {
     }
   }
 
-  /** Prints the table in docs/smbj.md. It checks every copy, and asserts no speed. */
+  /** Prints the table in docs/smb-software.md. It checks every copy, and asserts no speed. */
   @Test
   void shouldCopyAFileIntactEveryWay() throws IOException {
     boolean measure = System.getenv("LAB_LONG") != null;
