@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -76,11 +77,18 @@ public final class Lab {
     return new Capture();
   }
 
-  /** Waits until a condition holds, and fails with the description if it does not in time. */
+  /**
+   * Waits until a condition holds, and fails with the description if it does not in time. A stop of
+   * the whole machine counts as a second.
+   */
   public static void await(Duration limit, BooleanSupplier condition, Supplier<String> failure) {
-    long deadline = System.nanoTime() + limit.toNanos();
+    long leftNs = limit.toNanos();
+    long lastNs = System.nanoTime();
     for (int pauseMs = 2; !condition.getAsBoolean(); pauseMs = Math.min(2 * pauseMs, 50)) {
-      if (System.nanoTime() - deadline > 0) {
+      long nowNs = System.nanoTime();
+      leftNs -= Math.min(nowNs - lastNs, TimeUnit.SECONDS.toNanos(1));
+      lastNs = nowNs;
+      if (leftNs < 0) {
         throw new AssertionError("after " + limit.toSeconds() + " s, " + failure.get());
       }
       try {

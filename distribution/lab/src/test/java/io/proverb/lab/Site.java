@@ -69,6 +69,7 @@ record Site(Path home, Path share, Map<String, String> environment) {
     try (Stream<Path> jars = Files.list(target.resolve("lib"))) {
       return Stream.concat(Stream.of(target.resolve("lab-tests.jar")), jars.sorted())
           .map(Path::toString)
+          .filter(file -> file.endsWith(".jar"))
           .collect(Collectors.joining(":"));
     }
   }
