@@ -125,10 +125,13 @@ final class Party implements AutoCloseable {
     return busy.get() == 0;
   }
 
-  /** What the instance still holds besides its listeners. */
+  /** What the instance still holds besides its listeners and counters. */
   List<Status> leftovers() {
     return proverb.status().stream()
-        .filter(s -> !Set.of("process", "totals", "listener", "fallbacks").contains(s.kind()))
+        .filter(
+            s ->
+                !Set.of("process", "totals", "listener", "fallbacks", "declines")
+                    .contains(s.kind()))
         .toList();
   }
 

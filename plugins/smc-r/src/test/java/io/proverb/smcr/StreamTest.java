@@ -208,7 +208,9 @@ class StreamTest {
     net.shape(device -> device.suggestedSizes(new SuggestedSizes(0, 96, 1 << 20))).listen("");
     Net.Pair pair = net.connect("max-recv-wr=48&rmb-size=20000");
     assertEquals("96", pair.server().path().negotiated().get("max-recv-wr"));
-    assertEquals("1MiB", pair.server().path().negotiated().get("rmb-size"));
+    assertEquals(
+        net.cursors == Cursors.SHARED ? "2MiB" : "1MiB",
+        pair.server().path().negotiated().get("rmb-size"));
     assertEquals("48", pair.client().path().negotiated().get("max-recv-wr"));
     assertEquals("32KiB", pair.client().path().negotiated().get("rmb-size"));
   }

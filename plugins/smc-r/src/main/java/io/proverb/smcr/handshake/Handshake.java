@@ -193,9 +193,9 @@ abstract sealed class Handshake permits ClientHandshake, ServerHandshake {
 
   private Reservation reserve(LinkGroup group, Link link) throws DeclineException {
     try {
-      int ringBytes = options.ringBytes(link.port.device());
-      reservation =
-          group.reserve(link, ringBytes, sharesCursorsOn(group, link), wake, endpoint::note);
+      boolean shared = sharesCursorsOn(group, link);
+      int ringBytes = options.ringBytes(link.port.device(), shared);
+      reservation = group.reserve(link, ringBytes, shared, wake, endpoint::note);
       return reservation;
     } catch (VerbsException failure) {
       throw DeclineException.of(failure);

@@ -185,10 +185,13 @@ public final class Options {
         : Math.clamp(suggested, MIN_DEPTH, MAX_DEPTH);
   }
 
-  /** The size of a ring on this device: a power of two. */
-  public int ringBytes(Device device) {
-    int suggested = device.suggestedSizes().ringBytes();
-    int bytes = suggested == 0 || settings.isSet(RMB_SIZE) ? ringBytes : suggested;
+  /**
+   * The size of a ring on this device: a power of two. One with shared cursors costs only what its
+   * backlog needs, and at twice the size the writer less often meets lines in the reader's cache.
+   */
+  public int ringBytes(Device device, boolean shared) {
+    long suggested = device.suggestedSizes().ringBytes() * (shared ? 2L : 1L);
+    long bytes = suggested == 0 || settings.isSet(RMB_SIZE) ? ringBytes : suggested;
     return Integer.highestOneBit(Math.clamp(bytes, Clc.MIN_RING, Clc.MAX_RING) - 1) << 1;
   }
 }
