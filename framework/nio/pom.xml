@@ -9,6 +9,36 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>proverb-nio</artifactId>
-  <packaging>pom</packaging>
   <description>A java.nio SelectorProvider over Proverb streams</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-sockets</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-core</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-shm</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-smc-r</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

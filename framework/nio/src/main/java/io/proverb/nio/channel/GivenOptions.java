@@ -1,0 +1,41 @@
+package io.proverb.nio.channel;
+
+import java.io.IOException;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The options that the caller set on a channel, to be set again on another kernel socket. */
+final class GivenOptions {
+  private final Map<SocketOption<?>, Object> values = new ConcurrentHashMap<>();
+
+  <T> void set(NetworkChannel socket, SocketOption<T> option, T value) throws IOException {
+    socket.setOption(option, value);
+    values.put(option, value);
+  }
+
+  /** In seconds, or negative for none. */
+  int linger() {
+    return (Integer) values.getOrDefault(StandardSocketOptions.SO_LINGER, -1);
+  }
+
+  /** Sets them all on a new socket, and closes it if that fails. */
+  <C extends NetworkChannel> C applyTo(C socket) throws IOException {
+    try {
+      for (Map.Entry<SocketOption<?>, Object> entry : values.entrySet()) {
+        apply(socket, entry.getKey(), entry.getValue());
+      }
+      return socket;
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  private static <T> void apply(NetworkChannel socket, SocketOption<T> option, Object value)
+      throws IOException {
+    socket.setOption(option, option.type().cast(value));
+  }
+}
