@@ -41,7 +41,7 @@ class ArchitectureTest {
       case "framework/api" -> Set.of("proverb-verbs-api");
       case "framework/osgi" -> Set.of("proverb-api", "proverb-verbs-api", "proverb-core");
       case "framework/micrometer" -> Set.of("proverb-api");
-      case "framework/netty" -> Set.of("proverb-api", "proverb-sockets");
+      case "framework/netty", "framework/nio" -> Set.of("proverb-api", "proverb-sockets");
       case "framework/testkit" -> Set.of("proverb-core", "proverb-verbs-testkit");
       default -> module.startsWith("verbs-spi/") ? Set.of("proverb-verbs-api") : API;
     };
