@@ -33,6 +33,16 @@
       </dependency>
       <dependency>
         <groupId>io.proverb</groupId>
+        <artifactId>proverb-nio</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.proverb</groupId>
+        <artifactId>proverb-agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.proverb</groupId>
         <artifactId>proverb-netty</artifactId>
         <version>${project.version}</version>
       </dependency>

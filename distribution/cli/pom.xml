@@ -34,6 +34,16 @@
     </dependency>
     <dependency>
       <groupId>io.proverb</groupId>
+      <artifactId>proverb-sockets</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-agent</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
       <artifactId>proverb-smbdirect-gateway</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -175,12 +185,6 @@
         <tests.run>**/*ServerIT.java</tests.run>
       </properties>
       <dependencies>
-        <dependency>
-          <groupId>io.proverb</groupId>
-          <artifactId>proverb-sockets</artifactId>
-          <version>${project.version}</version>
-          <scope>test</scope>
-        </dependency>
         <dependency>
           <groupId>org.postgresql</groupId>
           <artifactId>postgresql</artifactId>

@@ -21,13 +21,15 @@
     </fileSet>
   </fileSets>
   <dependencySets>
-    <!-- The command line and Felix. -->
+    <!-- The command line, the agent and Felix. -->
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
       <includes>
         <include>io.proverb:proverb-runtime</include>
         <include>io.proverb:proverb-cli</include>
+        <include>io.proverb:proverb-agent</include>
+        <include>io.proverb:proverb-sockets</include>
         <include>info.picocli:picocli</include>
         <include>org.slf4j:*</include>
         <include>org.apache.felix:org.apache.felix.framework</include>

@@ -30,6 +30,7 @@ import picocli.CommandLine.TypeConversionException;
       EchoCommand.class,
       PerfCommand.class,
       DevicesCommand.class,
+      ExecCommand.class,
       ForwardCommand.class,
       GatewayCommand.class,
       StatCommand.class
