@@ -106,6 +106,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm.args} -javaagent:target/proverb-agent.jar=smc-r?exclude=plain.test</argLine>
+        </configuration>
         <executions>
           <execution>
             <goals>
