@@ -108,6 +108,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.args} -javaagent:target/proverb-agent.jar=smc-r?exclude=plain.test</argLine>
+          <systemPropertyVariables>
+            <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>

@@ -22,6 +22,9 @@ public final class Agent {
   private static final Map<String, String> DEFAULTS =
       Map.of("warn-on-fallback", "false", "jmx", "false");
 
+  /** The JDK's own hooks run in the order of their slots, and the program's are in slot 1. */
+  private static final int LAST_SHUTDOWN_SLOT = 9;
+
   private Agent() {}
 
   /**
@@ -34,18 +37,20 @@ public final class Agent {
     jdk.internal.access.SharedSecrets.getJavaLangAccess()
         .addEnableNativeAccess(Agent.class.getModule());
     AgentLog.start(profile.logLevel());
-    SelectorProvider jdk = sun.nio.ch.DefaultSelectorProvider.get();
-    Proverb proverb = Proverb.open(settings(), jdk);
+    SelectorProvider system = sun.nio.ch.DefaultSelectorProvider.get();
+    Proverb proverb = Proverb.open(settings(), system);
     try {
       StreamProfile streams = profile.streams(proverb);
       var account = new SocketAccount(profile, proverb);
       var hooks =
           new Hooks(
-              new StreamProvider(streams, jdk, account),
-              jdk,
+              new StreamProvider(streams, system, account),
+              system,
               new Sockets(streams, account),
               account::onBypass);
       Patcher.install(instrumentation, hooks, profile.keepsNativeTransports());
+      jdk.internal.access.SharedSecrets.getJavaLangAccess()
+          .registerShutdownHook(LAST_SHUTDOWN_SLOT, false, proverb::finishForExit);
     } catch (RuntimeException | Error e) {
       proverb.close();
       throw e;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.FileSystem;
+import java.nio.file.FileSystem;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;

@@ -61,7 +61,7 @@ public final class Isolation {
         ModuleDescriptor.newOpenModule(MODULE)
             .packages(contents.packages())
             .requires("java.instrument")
-            .requires(optional, "java.management")
+            .requires("jdk.management")
             .requires(optional, "jdk.jfr")
             .requires(optional, "jdk.net")
             .uses(LOG_SERVICE)

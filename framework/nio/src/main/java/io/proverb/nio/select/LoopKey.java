@@ -149,6 +149,11 @@ final class LoopKey extends AbstractSelectionKey {
     selector.offer(this);
   }
 
+  /** Drops a report that the caller may act on before the next selection. */
+  void forgetPolled() {
+    polled = 0;
+  }
+
   /** The operations of interest that are ready now. */
   int poll() {
     int wanted = interest.get();

@@ -137,6 +137,7 @@ public final class LoopSelector extends AbstractSelector {
         int count = selectUntilReady(action, timeout);
         if (deregisterCancelled()) {
           loop.run(Duration.ZERO);
+          candidates.forEach(LoopKey::forgetPolled);
         }
         return count;
       }
