@@ -49,7 +49,7 @@ final class LendingPath extends LockedPath<LendingStream> {
     int copied = 0;
     boolean outside = count >= LARGE_READ;
     if (outside) {
-      shard.poller().onBulkCopy();
+
       session.resources.pin(input);
       shard.leave();
     }

@@ -127,7 +127,7 @@ final class BackgroundThread implements Runnable {
       Thread.interrupted();
       while (poller.isSettingUp()
           && !poller.isAttended()
-          && poller.spinForWork(strategy, anyWork)) {
+          && poller.spin(strategy, anyWork, ThreadedPoller.SETUP_NS)) {
         strategy.onSent();
       }
       shard.counters().wakeUps().increment();

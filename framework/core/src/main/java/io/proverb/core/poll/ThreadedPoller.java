@@ -32,7 +32,7 @@ public final class ThreadedPoller implements Poller {
   private static final long SELECT_AFTER_NS = 4_000;
 
   /** After a channel is added, its peer's first messages are due for this long. */
-  private static final long SETUP_NS = 5_000_000;
+  static final long SETUP_NS = 5_000_000;
 
   private static final int CALLS_PER_POLL = 4;
   private static final int CALLS_PER_SELECT = 64;
@@ -46,7 +46,7 @@ public final class ThreadedPoller implements Poller {
 
   private final Supplier<WaitStrategy> strategies;
   private final BackgroundThread background;
-  private final ArrayDeque<Caller> spareCallers = new ArrayDeque<>();
+  private final ArrayDeque<BlockedCaller> spareCallers = new ArrayDeque<>();
   private final Runnable waker = this::wake;
   private final Runnable endSelection;
 
@@ -90,7 +90,7 @@ public final class ThreadedPoller implements Poller {
 
   @Override
   public void await(Signal signal, Manner manner, long timeoutNs) {
-    Caller me = spareCallers.isEmpty() ? new Caller() : spareCallers.pop();
+    BlockedCaller me = spareCallers.isEmpty() ? new BlockedCaller(this) : spareCallers.pop();
     me.reset();
     signal.add(me);
     try {
@@ -294,18 +294,6 @@ public final class ThreadedPoller implements Poller {
     }
   }
 
-  /**
-   * A thread that never has to wait would keep a woken one off its processor for a whole time
-   * slice.
-   */
-  @Override
-  public void onBulkCopy() {
-    if (hasSleepers() || waking > 0) {
-      shard.poll();
-      shard.runAfterLeaving(Thread::yield);
-    }
-  }
-
   @Override
   public void assist() {
     if (rate.count() % CALLS_PER_SELECT == 0 || selectsLeft > 0) {
@@ -426,54 +414,23 @@ public final class ThreadedPoller implements Poller {
     background.join();
   }
 
-  /** Polls until there is work or the strategy gives up, for the background thread. */
-  boolean spinForWork(WaitStrategy strategy, WaitStrategy.Source source) {
+  /** Leaves the shard, and polls it from outside as the strategy says. */
+  boolean spin(WaitStrategy strategy, WaitStrategy.Source source, long timeoutNs) {
     spinning++;
     shard.leave();
     try {
-      return strategy.spin(source, SETUP_NS);
+      return strategy.spin(source, timeoutNs);
     } finally {
-      shard.enter();
+      if (!shard.isEntered()) {
+        shard.enter();
+      }
       spinning--;
+      shard.reviewOnLeaving();
     }
   }
 
-  /** A thread in {@link #await}. */
-  private final class Caller extends Waiter implements WaitStrategy.Source {
-    private int callsAtStart;
-
-    void spin(WaitStrategy strategy, long timeoutNs) {
-      callsAtStart = rate.count();
-      spinning++;
-      shard.leave();
-      shard.counters().spins().increment();
-      try {
-        strategy.spin(this, timeoutNs);
-      } finally {
-        if (!shard.isEntered()) {
-          shard.enter();
-        }
-        spinning--;
-        shard.reviewOnLeaving();
-      }
-    }
-
-    /** Stays inside if this poll ends the wait. */
-    @Override
-    public WaitStrategy.Found poll(long spunNs) {
-      if (!isWoken() && shard.tryEnter()) {
-        int work = ThreadedPoller.this.poll(spunNs);
-        if (!isWoken()) {
-          // Work for a connection that another thread is using is no reason to go on.
-          boolean nearer = work > 0 && rate.calls() == callsAtStart;
-          boolean crowded = waking > 0;
-          shard.leave();
-          return crowded
-              ? WaitStrategy.Found.CROWDED
-              : nearer ? WaitStrategy.Found.PROGRESS : WaitStrategy.Found.NOTHING;
-        }
-      }
-      return isWoken() ? WaitStrategy.Found.READY : WaitStrategy.Found.NOTHING;
-    }
+  /** Whether a thread that was woken has yet to run. */
+  boolean isCrowded() {
+    return waking > 0;
   }
 }

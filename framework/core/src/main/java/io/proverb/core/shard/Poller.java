@@ -46,9 +46,6 @@ public interface Poller {
   /** Hears that the application reads or writes. This may poll on behalf of those who sleep. */
   default void onCall() {}
 
-  /** Hears that the current thread is about to copy much, and may well go on doing so. */
-  default void onBulkCopy() {}
-
   /** Polls once, for a caller that is not going to wait yet. */
   void assist();
 

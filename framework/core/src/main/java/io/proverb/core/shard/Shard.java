@@ -64,7 +64,6 @@ public final class Shard implements Reactor {
       lock.enter();
     } else {
       lock.enterForBulk();
-      poller.onBulkCopy();
     }
   }
 
