@@ -29,6 +29,7 @@ import io.proverb.verbs.Route;
 import io.proverb.verbs.SendRequest;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.testkit.DeviceProfile;
+import io.proverb.verbs.testkit.SetupCall;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -97,6 +98,15 @@ class ManagedLinkTest {
     net.server.provider().device().profile(DeviceProfile.MLX5_INFINIBAND);
     net.listen("");
     assertPlain(net.dial(""));
+  }
+
+  @Test
+  void shouldHalveItsQueuesWhileMemoryIsShort() throws IOException {
+    net.listen("");
+    net.client.provider().failNext(SetupCall.ALLOCATE, 1);
+    net.client.provider().failNext(SetupCall.CREATE_QUEUE_PAIR, 1);
+    assertEquals(
+        "64", net.connect("max-recv-wr=256").client().path().negotiated().get("max-recv-wr"));
   }
 
   @Test

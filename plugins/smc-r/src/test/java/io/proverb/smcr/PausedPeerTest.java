@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PausedPeerTest {
   private static final Duration PAUSE = Duration.ofMinutes(9);
 
-  private final Net net;
+  final Net net;
 
   PausedPeerTest(Cursors cursors) {
     net = new Net(cursors);

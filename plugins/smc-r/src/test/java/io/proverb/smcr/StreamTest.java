@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StreamTest {
   private static final int RING = 16 << 10;
 
-  private final Net net;
+  final Net net;
 
   StreamTest(Cursors cursors) {
     net = new Net(cursors);

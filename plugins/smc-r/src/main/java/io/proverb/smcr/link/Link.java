@@ -404,8 +404,8 @@ public final class Link implements QueueHandler {
   private void onDeadline() {
     if (!isConnecting()) {
       onDrained();
-    } else if (peerMayPause() && port.acknowledges() && sender.isIdle()) {
-      // The request has arrived, so the link works and the peer is late.
+    } else if (peerMayPause() && (port.acknowledges() || port.isManaged()) && sender.isIdle()) {
+      // The request or the token has arrived, so the link works and the peer is late.
       sender.probe();
       deadline.schedule(options.linkTimeoutNs);
     } else {

@@ -70,20 +70,27 @@ public record LinkQueues(
     String cause = "the device allows no more";
     while (true) {
       Scope scope = group.openScope();
+      boolean spent = false;
       try {
         Domain domain = scope.openDomain(port.device());
         while (depths.exceeds(floor) && depths.bytes() > domain.allowance()) {
           depths = depths.halvedDownTo(floor);
           cause = "registered memory is running short";
         }
-        return create(scope, domain, port, group.terms().version().isV2(), depths, handler)
-            .noting(wanted, cause);
+        boolean v2 = group.terms().version().isV2();
+        if (port.isManaged()) {
+          // The connection goes with its first queue pair, so the memory is tried before that.
+          domain.free(domain.allocate(depths.bytes() + 2L * Llc.MAX_LENGTH, Access.LOCAL));
+        }
+        WorkQueue queue = createQueue(domain, port, v2, depths, handler);
+        spent = port.isManaged();
+        return withBuffers(scope, domain, queue, v2).noting(wanted, cause);
       } catch (VerbsException failure) {
         scope.close();
-        // A managed connection goes with its first queue pair.
+
         if (failure.reason() != VerbsException.Reason.NO_RESOURCES
             || !depths.exceeds(floor)
-            || port.isManaged()) {
+            || spent) {
           throw failure;
         }
         depths = depths.halvedDownTo(floor);
@@ -92,8 +99,8 @@ public record LinkQueues(
     }
   }
 
-  private static LinkQueues create(
-      Scope scope, Domain domain, LocalPort port, boolean v2, Depths depths, QueueHandler handler)
+  private static WorkQueue createQueue(
+      Domain domain, LocalPort port, boolean v2, Depths depths, QueueHandler handler)
       throws VerbsException {
     int inline = port.device().limits().inlineBytes();
     var asked =
@@ -103,10 +110,13 @@ public record LinkQueues(
             v2 ? 2 : 1,
             inline >= Clc.MIN_RING ? inline : MODEST_INLINE);
     ConnectionId connection = port.connection();
-    WorkQueue queue =
-        connection == null
-            ? domain.createQueue(port.entry(), asked, handler)
-            : domain.createQueue(connection, asked, handler);
+    return connection == null
+        ? domain.createQueue(port.entry(), asked, handler)
+        : domain.createQueue(connection, asked, handler);
+  }
+
+  private static LinkQueues withBuffers(Scope scope, Domain domain, WorkQueue queue, boolean v2)
+      throws VerbsException {
     QueueCapacity granted = queue.capacity();
     int sends = granted.sendDepth() / ENTRIES_PER_SLOT;
     int receives = granted.receiveDepth();
@@ -114,7 +124,7 @@ public record LinkQueues(
       throw new VerbsException(
           VerbsException.Reason.UNSUPPORTED,
           "%s grants %d send entries and %d receives; SMC-R needs at least 3 and 2"
-              .formatted(port.device().name(), granted.sendDepth(), receives));
+              .formatted(domain.device().name(), granted.sendDepth(), receives));
     }
     // Receives share one area for the rest of a long message, if they can have two pieces.
     int receiveBytes = v2 && granted.scatterEntries() < 2 ? Llc.MAX_LENGTH : Llc.LENGTH;
