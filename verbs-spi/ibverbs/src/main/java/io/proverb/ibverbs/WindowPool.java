@@ -57,6 +57,8 @@ final class WindowPool {
   /** Takes back a window whose key the peer has invalidated. */
   void recycle(Handle window) {
     if (window.keysLeft() > 0 && idle.size() < MAX_IDLE) {
+      // The next bind names the window by this field, which the library leaves at the first key.
+      Field.MW_RKEY.set(window.mw(), window.key());
       idle.addLast(window.next());
     } else {
       free(window);

@@ -197,6 +197,13 @@ class QuirksTest implements QueuePairListener {
     roce();
     long[] receiveId = new long[1];
     fake.doing("ibv_post_recv", a -> receiveId[0] = Field.RECV_WR_ID.get(a[1]));
+    Set<Integer> steps = new HashSet<>();
+    fake.doing(
+        "ibv_post_send",
+        a ->
+            steps.add(
+                Field.SEND_WR_BIND_RKEY.getInt(a[1])
+                    - Field.MW_RKEY.getInt(Field.SEND_WR_BIND_MW.get(a[1]))));
     open();
     QueuePair queuePair = connectDirectly(Settings.DEFAULTS);
     MemoryRegion region = domain.allocate(4096, Access.LOCAL);
@@ -205,6 +212,9 @@ class QuirksTest implements QueuePairListener {
     for (int grant = 0; grant < 600; grant++) {
       try (MemoryWindow window = domain.createWindow(region, 0, 64, Access.REMOTE_READ)) {
         assertTrue(keys.add(window.remoteKey()));
+        if (grant < 3) {
+          queuePair.post(new SendRequest().bind(2, window));
+        }
         queuePair.post(new ReceiveRequest().receive(1));
         fake.complete(
             report -> {
@@ -215,6 +225,7 @@ class QuirksTest implements QueuePairListener {
         assertEquals(1, completions.poll(Completion.batch(2)));
       }
     }
+    assertEquals(Set.of(1), steps, "a bind names the window by the key that it had before");
     assertEquals(3, fake.calls("ibv_alloc_mw") - before);
     domain.close();
     assertEquals(fake.calls("ibv_alloc_mw"), fake.calls("ibv_dealloc_mw"));
