@@ -88,10 +88,23 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Only so that its archive is built first. -->
+    <!-- Only so that these two are built first. -->
     <dependency>
       <groupId>io.proverb</groupId>
       <artifactId>proverb-runtime</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.proverb</groupId>
+      <artifactId>proverb-agent</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
       <type>pom</type>

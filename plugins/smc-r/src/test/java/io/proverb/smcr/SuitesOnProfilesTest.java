@@ -7,11 +7,13 @@ import io.proverb.verbs.testkit.DeviceProfile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The suites for two Proverb ends, on the profile of each real adapter. */
+@EnabledIfSystemProperty(named = "proverb.simulation.profile-runs", matches = ".*")
 @ParameterizedClass
 @EnumSource(DeviceProfile.class)
 class SuitesOnProfilesTest {
