@@ -12,12 +12,12 @@ public final class ProverbSocket extends Socket {
 
   /** Makes an unconnected socket with the {@linkplain StreamProfile#standard standard profile}. */
   public ProverbSocket() throws SocketException {
-    this(new StreamSocketImpl(StreamProfile::standard, true));
+    this(new StreamSocketImpl(StreamProfile::standard));
   }
 
   /** Makes an unconnected socket. */
   public ProverbSocket(StreamProfile profile) throws SocketException {
-    this(new StreamSocketImpl(() -> profile, true));
+    this(new StreamSocketImpl(() -> profile));
   }
 
   private ProverbSocket(StreamSocketImpl impl) throws SocketException {

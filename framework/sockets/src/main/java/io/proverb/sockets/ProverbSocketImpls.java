@@ -14,7 +14,7 @@ public final class ProverbSocketImpls {
 
   /** For a socket that connects, or that a server from {@link #newServer} accepts. */
   public static SocketImpl newClient(Supplier<StreamProfile> profile) {
-    return new StreamSocketImpl(profile, false);
+    return new StreamSocketImpl(profile);
   }
 
   /** For a server socket. */
@@ -24,7 +24,7 @@ public final class ProverbSocketImpls {
 
   /**
    * The stream under a socket. Empty unless the socket is Proverb's and has connected. A caller
-   * that detaches it must do so before any read, and then drop the socket unclosed.
+   * that detaches it must do so before any other use, and then drop the socket unclosed.
    */
   public static Optional<ByteStream> stream(SocketImpl socket) {
     return socket instanceof StreamSocketImpl ours ? ours.stream() : Optional.empty();

@@ -27,32 +27,28 @@ import org.jspecify.annotations.Nullable;
 
 /** The working part of a {@link ProverbSocket}. The JDK's class around it checks the state. */
 final class StreamSocketImpl extends OptionsSocketImpl {
-  private record Connected(
-      ByteStream stream, Duplex duplex, StreamInput input, StreamOutput output) {}
+  private record Io(Duplex duplex, StreamInput input, StreamOutput output) {}
 
   private final Supplier<StreamProfile> profile;
-  private final boolean detaches;
   private final KernelOptions options;
   private final Resource resource = new Resource(this);
   private volatile @Nullable SocketChannel bound;
   private volatile @Nullable InetAddress localHost;
-  private volatile @Nullable Connected connected;
+  private volatile @Nullable ByteStream connected;
+  private volatile @Nullable Io io;
 
-  /** One that {@code detaches} takes a plain TCP stream's socket over from Proverb. */
-  StreamSocketImpl(Supplier<StreamProfile> profile, boolean detaches) {
-    this(profile, detaches, new KernelOptions(false));
+  StreamSocketImpl(Supplier<StreamProfile> profile) {
+    this(profile, new KernelOptions(false));
   }
 
-  private StreamSocketImpl(
-      Supplier<StreamProfile> profile, boolean detaches, KernelOptions options) {
+  private StreamSocketImpl(Supplier<StreamProfile> profile, KernelOptions options) {
     super(options);
     this.profile = profile;
-    this.detaches = detaches;
     this.options = options;
   }
 
   Optional<ByteStream> stream() {
-    return Optional.ofNullable(connected).map(Connected::stream);
+    return Optional.ofNullable(connected);
   }
 
   void ensureOpen() throws SocketException {
@@ -134,18 +130,13 @@ final class StreamSocketImpl extends OptionsSocketImpl {
   }
 
   void attach(ByteStream stream) throws IOException {
-    resource.hold(stream);
+    resource.hold(closing(new StreamDuplex(stream), options));
     options.applyTo(stream);
-    SocketChannel plain = detaches ? stream.detachSocket().orElse(null) : null;
-    Duplex duplex = plain == null ? new StreamDuplex(stream) : new TcpDuplex(plain);
-    resource.hold(closing(duplex, options));
     address = stream.remoteAddress().getAddress();
     port = stream.remoteAddress().getPort();
     localport = stream.localAddress().getPort();
     localHost = stream.localAddress().getAddress();
-    connected =
-        new Connected(
-            stream, duplex, new StreamInput(duplex, this), new StreamOutput(duplex, this));
+    connected = stream;
   }
 
   /** As the JDK does, ends the output first, so that unread input does not hide a clean end. */
@@ -165,40 +156,60 @@ final class StreamSocketImpl extends OptionsSocketImpl {
   @Override
   protected void close() {
     resource.close();
-    Connected state = connected;
+    Io state = io;
     if (state != null) {
       state.input().forgetArray();
       state.output().forgetArray();
     }
   }
 
-  private Connected connected() throws SocketException {
-    Connected state = connected;
+  /**
+   * The first thread to ask decides how plain TCP waits. The kernel wakes a platform thread sooner
+   * than Proverb can, and a virtual thread gains nothing from a selector of its own.
+   */
+  private synchronized Io io() throws IOException {
+    Io state = io;
     if (state == null) {
-      throw new SocketException("Socket is not connected");
+      ByteStream stream =
+          stream().orElseThrow(() -> new SocketException("Socket is not connected"));
+      Duplex duplex =
+          Thread.currentThread().isVirtual() ? new StreamDuplex(stream) : detach(stream);
+      state = new Io(duplex, new StreamInput(duplex, this), new StreamOutput(duplex, this));
+      io = state;
     }
     return state;
   }
 
+  private Duplex detach(ByteStream stream) throws SocketException {
+    try {
+      SocketChannel plain = stream.detachSocket().orElse(null);
+      Duplex duplex = plain == null ? new StreamDuplex(stream) : new TcpDuplex(plain);
+      resource.hold(closing(duplex, options));
+      return duplex;
+    } catch (IOException e) {
+      throw Blocking.asSocketException(e);
+    }
+  }
+
   @Override
   protected InputStream getInputStream() throws IOException {
-    return connected().input();
+    return io().input();
   }
 
   @Override
   protected OutputStream getOutputStream() throws IOException {
-    return connected().output();
+    return io().output();
   }
 
   @Override
   protected int available() throws IOException {
-    return connected().input().available();
+    return io().input().available();
   }
 
   @Override
   protected void shutdownInput() throws IOException {
     try {
-      connected().duplex().shutdownInput();
+      io().duplex().shutdownInput();
     } catch (IOException e) {
       throw Blocking.asSocketException(e);
     }
@@ -206,7 +217,7 @@ final class StreamSocketImpl extends OptionsSocketImpl {
 
   @Override
   protected void shutdownOutput() throws IOException {
-    Duplex duplex = connected().duplex();
+    Duplex duplex = io().duplex();
     try {
       duplex.shutdownOutput();
     } catch (IOException leftForTheNextRead) {
