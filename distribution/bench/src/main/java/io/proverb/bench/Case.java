@@ -59,9 +59,9 @@ record Case(Workload workload, int size, int connections, Peer peer, int pauseUs
           List.of(
               new Case(workload, SMALL, 10_000, Peer.SMC_R),
               new Case(workload, SMALL, 10_000, Peer.TCP),
-              new Case(workload, SMALL, 1000, Peer.SMC_R_WR),
+              new Case(workload, SMALL, 200, Peer.SMC_R_WR),
               new Case(workload, SMALL, 1000, Peer.SMBDIRECT),
-              new Case(workload, SMALL, 1000, Peer.IWARP));
+              new Case(workload, SMALL, 200, Peer.IWARP));
     };
   }
 

@@ -49,7 +49,7 @@ public final class Main implements Callable<Integer> {
       names = "--sizes",
       split = ",",
       paramLabel = "SIZE",
-      defaultValue = "64,1KiB,8KiB,64KiB,1MiB",
+      defaultValue = "64,4KiB,64KiB,1MiB",
       converter = Size.class,
       description = "Of round trips and streams.")
   private List<Integer> sizes;
