@@ -89,10 +89,5 @@ public enum Failure {
       super(failure.code(), null, false, false);
       this.failure = failure;
     }
-
-    @Override
-    public String toString() {
-      return "[" + failure.code() + "]";
-    }
   }
 }
