@@ -31,6 +31,8 @@
         <include>io.proverb:proverb-agent</include>
         <include>io.proverb:proverb-sockets</include>
         <include>info.picocli:picocli</include>
+        <include>org.hdrhistogram:HdrHistogram</include>
+        <include>com.google.code.gson:gson</include>
         <include>org.slf4j:*</include>
         <include>org.apache.felix:org.apache.felix.framework</include>
       </includes>

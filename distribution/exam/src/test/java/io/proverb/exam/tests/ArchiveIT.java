@@ -110,6 +110,14 @@ public class ArchiveIT {
   }
 
   @Test
+  public void shouldHaveTheLibrariesThatItsCommandsNeed() throws Exception {
+    start("devices", "--json");
+    assertTrue(text(), process.waitFor(Await.PATIENCE));
+    assertEquals(text(), 0, process.exitValue());
+    assertTrue(Files.exists(home.resolve("lib/HdrHistogram.jar")));
+  }
+
+  @Test
   public void shouldAnswerShellCommands() throws Exception {
     start("run", "--shell");
     await("(ready)", 1);
