@@ -17,10 +17,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.proverb.ByteStream;
 import io.proverb.Connection;
 import io.proverb.EventLoop;
+import io.proverb.Listener;
 import io.proverb.MessageConnection;
 import io.proverb.Proverb;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectionKey;
@@ -30,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -223,6 +226,32 @@ class ShardsTest {
       assertEquals(text("abcde"), message.flip());
       await("the end arrives", pair.server()::hasEnded);
       assertNull(result(pair.client().whenClosed()));
+    }
+  }
+
+  @Test
+  void shouldSayHowManyBytesALingerDropped() throws Exception {
+    try (var proverb = Proverb.open();
+        Listener<MessageConnection> listener =
+            proverb.listenMessages("smbdirect://127.0.0.1:0?provider=iwarp");
+        MessageConnection client = proverb.connectMessages(listener.uri() + "&linger=1ms");
+        MessageConnection deaf = listener.accept(DEADLINE)) {
+      ByteBuffer message = ByteBuffer.allocate(deaf.maxReceiveSize());
+      assertThrows(
+          SocketTimeoutException.class,
+          () -> {
+            for (int i = 0; i < 100; i++) {
+              client.send(message.clear(), Duration.ofMillis(200));
+            }
+          });
+
+      client.close();
+
+      Throwable loss =
+          assertThrows(ExecutionException.class, () -> result(client.whenClosed())).getCause();
+      assertTrue(
+          loss.getMessage().matches("[1-9][0-9]* bytes .* were not delivered: linger=1ms ran out"),
+          loss::toString);
     }
   }
 }

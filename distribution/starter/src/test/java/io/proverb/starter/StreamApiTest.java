@@ -229,6 +229,19 @@ class StreamApiTest {
   }
 
   @Test
+  void shouldNeverShowAnEndBecauseAnotherThreadTookTheBytes() throws Exception {
+    int count = 2_000;
+    Future<byte[]> read = ends.threads.submit(() -> readFully(server, count));
+
+    for (int i = 0; i < count; i++) {
+      client.write(text("x"));
+      assertFalse(server.hasEnded());
+    }
+
+    assertEquals(count, result(read).length);
+  }
+
+  @Test
   void shouldReportRoomToALoopAfterAShortWrite() throws Exception {
     try (EventLoop loop = ends.clients.newEventLoop()) {
       var writable = new AtomicBoolean();

@@ -155,7 +155,30 @@ final class ConcurrentPath extends StreamPath implements EventSource.Probe {
       session.events.expect(this, EventSource.READABLE);
       return 0;
     }
-    return available() > 0 ? 1 : -1;
+    return available() > 0 ? 1 : peekAsReader();
+  }
+
+  /**
+   * Either the stream has ended, or another thread has just taken its bytes. Only a reader can
+   * tell.
+   */
+  private int peekAsReader() {
+    try {
+      if (!input.begin(Waits.NO_WAIT)) {
+        return session.isOpen() ? 0 : -1;
+      }
+      try {
+        int count = lendReadable();
+        if (count > 0) {
+          consume(0);
+        }
+        return count;
+      } finally {
+        input.end();
+      }
+    } catch (IOException _) {
+      return -1;
+    }
   }
 
   @Override

@@ -203,7 +203,7 @@ public final class ThreadedPoller implements Poller {
     shard.poll();
     fireTimers();
     boolean othersAreActive = waking > 0 || spinning > 0 || rate.calls() != callsBefore;
-    return me.isWoken() || !othersAreActive || !mayGoUnattended(depends);
+    return shard.hasDemands() || me.isWoken() || !othersAreActive || !mayGoUnattended(depends);
   }
 
   private void stepOut() {

@@ -8,8 +8,8 @@ import java.util.function.BooleanSupplier;
  */
 public final class PollDemand {
   private final Shard shard;
-  final BooleanSupplier pending;
-  boolean listed;
+  private final BooleanSupplier pending;
+  private boolean listed;
 
   /** Makes a demand that, once raised, lasts until {@code pending} is first found false. */
   public PollDemand(Shard shard, BooleanSupplier pending) {
@@ -23,5 +23,10 @@ public final class PollDemand {
       listed = true;
       shard.add(this);
     }
+  }
+
+  boolean unlistIfOver() {
+    listed = pending.getAsBoolean();
+    return !listed;
   }
 }

@@ -41,6 +41,7 @@ public final class Shard implements Reactor {
   private final ArrayDeque<PollDemand> demands = new ArrayDeque<>();
   private final WaitCounters counters = new WaitCounters();
   private long recentNs;
+  private int sweepAt;
   private boolean reviewDue;
 
   /** Makes a shard, and its poller with {@code polling}. */
@@ -112,17 +113,23 @@ public final class Shard implements Reactor {
   }
 
   void add(PollDemand demand) {
+    if (demands.size() >= sweepAt) {
+      for (int left = demands.size(); left > 0; left--) {
+        PollDemand other = demands.removeFirst();
+        if (!other.unlistIfOver()) {
+          demands.add(other);
+        }
+      }
+      sweepAt = 2 * demands.size() + 1;
+    }
     demands.add(demand);
     reviewDue = true;
   }
 
   /** Whether any {@link PollDemand} is pending. */
   public boolean hasDemands() {
-    while (!demands.isEmpty() && !demands.getLast().pending.getAsBoolean()) {
-      demands.removeLast().listed = false;
-    }
-    while (!demands.isEmpty() && !demands.getFirst().pending.getAsBoolean()) {
-      demands.removeFirst().listed = false;
+    while (!demands.isEmpty() && demands.getFirst().unlistIfOver()) {
+      demands.removeFirst();
     }
     return !demands.isEmpty();
   }
