@@ -186,7 +186,7 @@ final class IbvCompletionQueue extends Resource implements CompletionQueue {
   private void onRefused(String function, int error) {
     if (!broken) {
       broken = true;
-      String cause = new CallException(function, Math.abs(error)).getMessage();
+      String cause = String.valueOf(new CallException(function, Math.abs(error)).getMessage());
       device
           .driver()
           .later(
