@@ -12,11 +12,13 @@ final class Extents {
 
   /** The offset of a range that is now in use, or {@link #NONE}. */
   long take(long length) {
-    for (Map.Entry<Long, Long> range : lengthByOffset.entrySet()) {
+    var ranges = lengthByOffset.entrySet().iterator();
+    while (ranges.hasNext()) {
+      Map.Entry<Long, Long> range = ranges.next();
       long offset = range.getKey();
       long found = range.getValue();
       if (found >= length) {
-        lengthByOffset.remove(offset);
+        ranges.remove();
         if (found > length) {
           lengthByOffset.put(offset + length, found - length);
         }
