@@ -9,7 +9,6 @@ import io.proverb.verbs.Timer;
 import io.proverb.verbs.VerbsException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +83,9 @@ final class LineChannel implements FrameQueue.Listener {
     idle.schedule(idleNs);
     if (greeted && frame.remaining() >= Long.BYTES) {
       long number = frame.getLong();
-      onMessage(number, Arrays.copyOfRange(frame.array(), Long.BYTES, frame.limit()));
+      byte[] message = new byte[frame.remaining()];
+      frame.get(message);
+      onMessage(number, message);
     } else if (!greeted && frame.equals(greeting)) {
       greeted = true;
       if (!greetsFirst) {
