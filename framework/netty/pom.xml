@@ -103,6 +103,12 @@
       </properties>
       <dependencies>
         <dependency>
+          <groupId>io.proverb</groupId>
+          <artifactId>proverb-nio</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>io.netty</groupId>
           <artifactId>netty-testsuite</artifactId>
           <version>${netty.version}</version>

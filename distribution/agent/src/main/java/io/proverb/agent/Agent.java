@@ -1,6 +1,7 @@
 package io.proverb.agent;
 
 import io.proverb.Proverb;
+import io.proverb.agent.hook.Engine;
 import io.proverb.agent.hook.Hooks;
 import io.proverb.agent.hook.Patcher;
 import io.proverb.agent.profile.AgentProfile;
@@ -12,6 +13,9 @@ import java.nio.channels.spi.SelectorProvider;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 
 /** Opens the process's Proverb instance, and hooks it into the JDK. */
 public final class Agent {
@@ -28,33 +32,71 @@ public final class Agent {
   private Agent() {}
 
   /**
-   * Starts the agent.
+   * Starts the agent. With no setting to check, Proverb opens beside the program, which waits for
+   * that only when it makes a socket or a selector.
    *
    * @throws IllegalArgumentException for a bad profile or setting, and for nothing else
    */
   public static void start(String argument, Instrumentation instrumentation) {
     AgentProfile profile = AgentProfile.parse(argument);
-    jdk.internal.access.SharedSecrets.getJavaLangAccess()
-        .addEnableNativeAccess(Agent.class.getModule());
+    var lang = jdk.internal.access.SharedSecrets.getJavaLangAccess();
+    lang.addEnableNativeAccess(Agent.class.getModule());
     AgentLog.start(profile.logLevel());
     SelectorProvider system = sun.nio.ch.DefaultSelectorProvider.get();
+    CompletableFuture<Optional<Engine>> engine;
+    if (profile.isStandard() && !hasProcessSettings()) {
+      engine =
+          CompletableFuture.supplyAsync(
+                  () -> Optional.of(open(profile, system)),
+                  Thread.ofPlatform().daemon().name("proverb-agent-start")::start)
+              .exceptionally(Agent::giveUp);
+    } else {
+      engine = CompletableFuture.completedFuture(Optional.of(open(profile, system)));
+    }
+    Patcher.install(instrumentation, new Hooks(system, engine), profile.keepsNativeTransports());
+    lang.registerShutdownHook(
+        LAST_SHUTDOWN_SLOT,
+        false,
+        () -> engine.getNow(Optional.empty()).ifPresent(open -> open.proverb().finishForExit()));
+  }
+
+  private static Engine open(AgentProfile profile, SelectorProvider system) {
     Proverb proverb = Proverb.open(settings(), system);
     try {
       StreamProfile streams = profile.streams(proverb);
       var account = new SocketAccount(profile, proverb);
-      var hooks =
-          new Hooks(
-              new StreamProvider(streams, system, account),
-              system,
-              new Sockets(streams, account),
-              account::onBypass);
-      Patcher.install(instrumentation, hooks, profile.keepsNativeTransports());
-      jdk.internal.access.SharedSecrets.getJavaLangAccess()
-          .registerShutdownHook(LAST_SHUTDOWN_SLOT, false, proverb::finishForExit);
+      return new Engine(
+          proverb,
+          new StreamProvider(streams, system, account),
+          new Sockets(streams, account),
+          account::onBypass);
     } catch (RuntimeException | Error e) {
       proverb.close();
       throw e;
     }
+  }
+
+  private static Optional<Engine> giveUp(Throwable failure) {
+    LoggerFactory.getLogger(Agent.class)
+        .error(
+            "the agent cannot start: {}; the program runs on TCP",
+            String.valueOf(failure.getCause()));
+    return Optional.empty();
+  }
+
+  /** The variable for the TCP option is no setting, and is never refused. */
+  private static boolean hasProcessSettings() {
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.startsWith("proverb.")) {
+        return true;
+      }
+    }
+    for (String name : System.getenv().keySet()) {
+      if (name.startsWith("PROVERB_") && !name.equals("PROVERB_TCP_OPTION")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static Map<String, String> settings() {

@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.FileSystem;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,6 +84,14 @@ class StartIT {
     assertEquals(2, outcome.status());
     assertEquals(List.of(outcome.all().strip()), outcome.agentLines());
     assertTrue(outcome.all().contains(choice), outcome::all);
+  }
+
+  @Test
+  void shouldStopOnABadProcessSetting() throws Exception {
+    Outcome outcome = run(JDK, JAR, "", "-Dproverb.spin=soon", "-version");
+
+    assertEquals(2, outcome.status());
+    assertTrue(outcome.all().contains("spin"), outcome::all);
   }
 
   @Test

@@ -10,8 +10,9 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** What the patched classes call, through the {@link Bridge}. Each {@link Hook} names a method. */
@@ -35,25 +36,16 @@ public final class Hooks {
       Set.of(
           Hooks.class.getPackageName(), "java.net", "java.nio.channels", "java.nio.channels.spi");
 
-  private final SelectorProvider ours;
   private final SelectorProvider jdk;
-  private final Sockets sockets;
-  private final Consumer<String> onBypass;
+  private final CompletableFuture<Optional<Engine>> engine;
 
-  /** Collects what the hooks lead to. */
-  public Hooks(
-      SelectorProvider ours, SelectorProvider jdk, Sockets sockets, Consumer<String> onBypass) {
-    this.ours = ours;
+  /** A hook waits for the engine, and changes nothing if there is none. */
+  public Hooks(SelectorProvider jdk, CompletableFuture<Optional<Engine>> engine) {
     this.jdk = jdk;
-    this.sockets = sockets;
-    this.onBypass = onBypass;
+    this.engine = engine;
   }
 
   SelectorProvider provider(SelectorProvider system) {
-    if (!system.equals(jdk)) {
-      bypass("the program's own SelectorProvider, " + system.getClass().getName());
-      return system;
-    }
     String caller =
         StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO).walk(Hooks::firstCaller);
     for (String prefix : BENEATH) {
@@ -61,7 +53,11 @@ public final class Hooks {
         return jdk;
       }
     }
-    return ours;
+    if (!system.equals(jdk)) {
+      bypass("the program's own SelectorProvider, " + system.getClass().getName());
+      return system;
+    }
+    return engine.join().map(Engine::channels).orElse(jdk);
   }
 
   private static String firstCaller(Stream<StackWalker.StackFrame> frames) {
@@ -75,11 +71,11 @@ public final class Hooks {
   }
 
   SocketImpl socket(SocketImpl platform, boolean server) {
-    return sockets.wrap(platform, server);
+    return engine.join().map(open -> open.sockets().wrap(platform, server)).orElse(platform);
   }
 
   SocketImpl unwrap(SocketImpl socket) {
-    return sockets.unwrap(socket);
+    return Sockets.unwrap(socket);
   }
 
   long transferTo(FileChannel file, long position, long count, WritableByteChannel target)
@@ -97,6 +93,6 @@ public final class Hooks {
   }
 
   void bypass(String cause) {
-    onBypass.accept(cause);
+    engine.join().ifPresent(open -> open.onBypass().accept(cause));
   }
 }

@@ -71,6 +71,11 @@ public final class AgentProfile {
     }
   }
 
+  /** Whether {@link #streams} has nothing to refuse. */
+  public boolean isStandard() {
+    return streams.isEmpty() || streams.equals("smc-r");
+  }
+
   /** Whether the rules give Proverb a socket that connects to, or listens on, an address. */
   public boolean takes(InetSocketAddress address, boolean listening) {
     boolean everywhere =

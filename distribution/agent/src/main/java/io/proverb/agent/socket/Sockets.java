@@ -28,7 +28,7 @@ public final class Sockets {
   }
 
   /** The JDK's implementation inside one that was wrapped and has not been used. */
-  public SocketImpl unwrap(SocketImpl socket) {
+  public static SocketImpl unwrap(SocketImpl socket) {
     return socket instanceof SwitchingSocketImpl ours ? ours.delegate() : socket;
   }
 }

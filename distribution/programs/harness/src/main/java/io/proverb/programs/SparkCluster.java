@@ -83,6 +83,9 @@ public final class SparkCluster {
         "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
         "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED",
         "-Dspark.master.rest.enabled=false",
+        // On a busy machine only the executor that is killed may count as lost.
+        "-Dspark.worker.timeout=600",
+        "-Dspark.network.timeout=600s",
         "-cp",
         Site.classPath("spark").split(":", 2)[0] + ":" + home.resolve("jars/*"),
         List.of(words));

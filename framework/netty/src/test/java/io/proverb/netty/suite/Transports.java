@@ -2,9 +2,12 @@ package io.proverb.netty.suite;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -15,6 +18,7 @@ import io.proverb.Proverb;
 import io.proverb.netty.ProverbIoHandler;
 import io.proverb.netty.ProverbServerSocketChannel;
 import io.proverb.netty.ProverbSocketChannel;
+import io.proverb.nio.ProverbChannels;
 import io.proverb.sockets.StreamProfile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,29 +26,35 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /**
  * The channels that Netty's tests run on. The path is certain in each pair: SMC-R may not fall
- * back, and a NIO peer speaks nothing but TCP.
+ * back, and a NIO peer speaks nothing but TCP. With {@code -Dsuite.channels=nio}, Netty's stock NIO
+ * channels run on our SelectorProvider in place of our channels.
  */
 final class Transports {
+  private static final boolean STOCK = "nio".equals(System.getProperty("suite.channels"));
   private static final String SMC_R = "smc-r?fallback=false";
   private static final List<AutoCloseable> UNANSWERING = new ArrayList<>();
 
-  static final IoHandlerFactory FALLING_BACK = handlers("4", "smc-r");
+  static final IoHandlerFactory FALLING_BACK = ProverbIoHandler.newFactory(profile("4", "smc-r"));
 
-  private static final EventLoopGroup FALLBACK = group(FALLING_BACK);
+  private static final End FALLBACK = end(profile("4", "smc-r"));
   private static final EventLoopGroup NIO = group(NioIoHandler.newFactory());
   private static final List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> PAIRS =
       List.of(
           smcr("1", SMC_R),
           smcr("4", SMC_R),
           smcr("4", SMC_R + "&shared-cursors=false"),
-          pair(Transports::nioServer, () -> client(FALLBACK)),
-          pair(() -> server(FALLBACK), Transports::nioClient));
+          pair(Transports::nioServer, FALLBACK.client()),
+          pair(FALLBACK.server(), Transports::nioClient));
+
+  private record End(
+      BootstrapFactory<ServerBootstrap> server, BootstrapFactory<Bootstrap> client) {}
 
   private Transports() {}
 
@@ -54,11 +64,11 @@ final class Transports {
 
   /** For tests whose other end is a socket of the JDK's. */
   static List<BootstrapFactory<Bootstrap>> clients() {
-    return List.of(() -> client(FALLBACK));
+    return List.of(FALLBACK.client());
   }
 
   static List<BootstrapFactory<ServerBootstrap>> servers() {
-    return List.of(() -> server(FALLBACK));
+    return List.of(FALLBACK.server());
   }
 
   /**
@@ -87,9 +97,27 @@ final class Transports {
     }
   }
 
-  private static IoHandlerFactory handlers(String shards, String profile) {
-    return ProverbIoHandler.newFactory(
-        StreamProfile.of(Proverb.open(Map.of("dispatchers", shards)), profile));
+  private static StreamProfile profile(String shards, String profile) {
+    return StreamProfile.of(Proverb.open(Map.of("dispatchers", shards)), profile);
+  }
+
+  private static End end(StreamProfile profile) {
+    if (!STOCK) {
+      EventLoopGroup group = group(ProverbIoHandler.newFactory(profile));
+      return new End(() -> server(group), () -> client(group));
+    }
+    SelectorProvider provider = ProverbChannels.newProvider(profile);
+    EventLoopGroup group = group(NioIoHandler.newFactory(provider));
+    return new End(
+        () ->
+            new ServerBootstrap()
+                .group(group)
+                .channelFactory(
+                    (ChannelFactory<ServerChannel>) () -> new NioServerSocketChannel(provider)),
+        () ->
+            new Bootstrap()
+                .group(group)
+                .channelFactory((ChannelFactory<Channel>) () -> new NioSocketChannel(provider)));
   }
 
   private static EventLoopGroup group(IoHandlerFactory handlers) {
@@ -98,9 +126,7 @@ final class Transports {
 
   private static BootstrapComboFactory<ServerBootstrap, Bootstrap> smcr(
       String shards, String profile) {
-    EventLoopGroup servers = group(handlers(shards, profile));
-    EventLoopGroup clients = group(handlers(shards, profile));
-    return pair(() -> server(servers), () -> client(clients));
+    return pair(end(profile(shards, profile)).server(), end(profile(shards, profile)).client());
   }
 
   private static BootstrapComboFactory<ServerBootstrap, Bootstrap> pair(

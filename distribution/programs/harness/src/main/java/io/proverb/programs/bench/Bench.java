@@ -99,7 +99,7 @@ public final class Bench {
             site.host(0)
                 .java(
                     "services",
-                    i % 2 == 0 ? null : STRICT,
+                    i % 2 == 0 ? null : "smc-r",
                     "io.proverb.programs.services.FirstByte");
         seconds[i % 2][i / 2] = (Long.parseLong(program.await("main at (\\d+)\n")) - startMs) / 1e3;
         System.err.println(
