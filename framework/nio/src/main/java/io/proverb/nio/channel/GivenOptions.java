@@ -34,6 +34,25 @@ final class GivenOptions {
     }
   }
 
+  /**
+   * Gives a new socket the options and the bound address of an old one, which it closes. Both hold
+   * the port for a moment, so that nobody else can take it.
+   */
+  void moveTo(NetworkChannel fresh, NetworkChannel old) throws IOException {
+    try (old) {
+      applyTo(fresh);
+      if (old.getLocalAddress() != null) {
+        boolean reuse = old.getOption(StandardSocketOptions.SO_REUSEADDR);
+        old.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+        fresh.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(old.getLocalAddress());
+        fresh.setOption(StandardSocketOptions.SO_REUSEADDR, reuse);
+      }
+    } catch (IOException e) {
+      fresh.close();
+      throw e;
+    }
+  }
+
   private static <T> void apply(NetworkChannel socket, SocketOption<T> option, Object value)
       throws IOException {
     socket.setOption(option, option.type().cast(value));

@@ -12,7 +12,6 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.AlreadyConnectedException;
@@ -175,27 +174,13 @@ public final class StreamChannel extends SocketChannel implements Selectable {
                   watchers::signalAll);
           watchers.signalAll();
         } else {
-          useJdk(replaceSocket());
+          // Ours may announce a protocol in its SYN.
+          SocketChannel unmarked = provider.jdk.openSocketChannel(family);
+          options.moveTo(unmarked, kernelSocket);
+          useJdk(unmarked);
         }
       }
     }
-  }
-
-  /**
-   * Ours may announce a protocol in its SYN. Both hold a bound port for a moment, so none is lost.
-   */
-  private SocketChannel replaceSocket() throws IOException {
-    SocketChannel fresh = options.applyTo(provider.jdk.openSocketChannel(family));
-    try (NetworkChannel old = kernelSocket) {
-      kernelSocket = fresh;
-      if (local != null) {
-        boolean reuse = old.getOption(StandardSocketOptions.SO_REUSEADDR);
-        old.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-        fresh.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(local);
-        fresh.setOption(StandardSocketOptions.SO_REUSEADDR, reuse);
-      }
-    }
-    return fresh;
   }
 
   @Override

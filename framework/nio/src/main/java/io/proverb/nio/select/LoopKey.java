@@ -217,12 +217,13 @@ final class LoopKey extends AbstractSelectionKey {
     if (!isValid()) {
       stop();
     }
-    return super.hashCode();
+    return System.identityHashCode(this);
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public boolean equals(@Nullable Object other) {
-    return super.equals(other);
+    return this == other;
   }
 
   @Override

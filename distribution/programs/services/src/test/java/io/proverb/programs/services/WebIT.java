@@ -33,6 +33,7 @@ class WebIT extends Fixture {
       makeCertificate();
     }
     Program server = server(STRICT, serverName);
+    options.replaceAll(option -> option.replace("keyStore", "trustStore"));
 
     String output = client(STRICT, clientName, scheme + "://127.0.0.1:" + port(server));
 
@@ -88,9 +89,7 @@ class WebIT extends Fixture {
             "-keystore",
             store)
         .awaitSuccess();
-    for (String kind : List.of("key", "trust")) {
-      options.add("-Djavax.net.ssl." + kind + "Store=" + store);
-      options.add("-Djavax.net.ssl." + kind + "StorePassword=secret");
-    }
+    options.add("-Djavax.net.ssl.keyStore=" + store);
+    options.add("-Djavax.net.ssl.keyStorePassword=secret");
   }
 }
