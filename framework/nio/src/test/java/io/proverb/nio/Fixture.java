@@ -139,11 +139,16 @@ abstract class Fixture {
           List<StackTraceElement> stack = List.of(background.thread().getStackTrace());
           return before == lastCpuNs[0]
               && stack.stream().anyMatch(frame -> frame.getMethodName().equals(method))
-              && stack.getFirst().isNativeMethod()
+              && isOutsideJava(stack.getFirst())
               && stack.stream()
                   .noneMatch(frame -> frame.getMethodName().matches("loadClass|<clinit>|link.*"));
         });
     return background;
+  }
+
+  /** A call through java.lang.foreign, as to wait on a futex, shows no native frame. */
+  private static boolean isOutsideJava(StackTraceElement top) {
+    return top.isNativeMethod() || top.getClassName().matches("io\\.proverb\\.(linux|shm)\\..*");
   }
 
   static void await(BooleanSupplier condition) {
