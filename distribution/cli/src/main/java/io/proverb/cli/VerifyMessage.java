@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * @param range memory that the sender has granted. In {@code WELCOME}, the address is the port of
  *     the other protocol, and the token is 1 if the sender can invalidate
  */
+@SuppressWarnings("EnumOrdinal") // The order of the kinds is the wire format.
 record VerifyMessage(Kind kind, BufferDescriptor range) {
   static final int BYTES = 2 * Integer.BYTES + BufferDescriptor.BYTES;
   static final int RANGE_BYTES = 256 * 1024;
