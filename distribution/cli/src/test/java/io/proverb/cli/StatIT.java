@@ -103,21 +103,21 @@ class StatIT {
   void shouldTellCreditsFromSlotsWhenThePeerIsFrozen(boolean credits, String cause)
       throws Exception {
     try (Cli peer =
-        Cli.start("echo", "smc-r://127.0.0.1:0?link-timeout=100s&rnr-credits=" + credits)) {
+        Cli.start("echo", "smc-r://127.0.0.1:0?shared-cursors=false&rnr-credits=" + credits)) {
       ByteStream writer = proverb.connectStream(peer.uri());
       assertEquals(
           0,
           new ProcessBuilder("bash", "-c", "kill -STOP " + peer.handle().pid()).start().waitFor());
       Path state = Path.of("/proc/" + peer.handle().pid() + "/status");
       Cli.await(() -> Files.readString(state).contains("(stopped)"));
+      // Slots also run out for a moment until completions are polled. This stall is to stay.
       Cli.await(
           () -> {
+            int taken = 0;
             for (int i = 0; i < 20; i++) {
-              writer.tryWrite(ByteBuffer.allocate(1));
+              taken += writer.tryWrite(ByteBuffer.allocate(1));
             }
-            Status now = writer.status();
-            // Slots also run out for a moment until completions are polled. This stall is to stay.
-            return now.counter("unsent-bytes") > 1000;
+            return taken == 0;
           });
       assertStalledOn(cause, row(stat(PID), writer));
       writer.abort();

@@ -17,8 +17,8 @@ class AbsenceIT {
   @CsvSource(
       delimiter = '|',
       value = {
-        "mount --bind /dev/null /usr/lib/x86_64-linux-gnu/libibverbs.so.1 | libibverbs.so.1 is not installed",
-        "mount --bind /dev/null /usr/lib/x86_64-linux-gnu/librdmacm.so.1 | librdmacm.so.1 is not installed",
+        "mount --bind /dev/null /usr/lib/x86_64-linux-gnu/libibverbs.so.1 | libibverbs.so.1 is not in ",
+        "mount --bind /dev/null /usr/lib/x86_64-linux-gnu/librdmacm.so.1 | librdmacm.so.1 is not in ",
         "mount -t tmpfs none /sys/class | this host has no RDMA device"
       })
   void shouldNameWhatIsMissing(String hide, String cause) {
