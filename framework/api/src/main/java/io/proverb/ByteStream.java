@@ -5,16 +5,13 @@ import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.FileChannel;
-import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.NetworkChannel;
-import java.nio.channels.ScatteringByteChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Optional;
 
 /** An ordered stream of bytes in each direction, as with TCP. */
-public non-sealed interface ByteStream
-    extends Connection, ByteChannel, ScatteringByteChannel, GatheringByteChannel {
+public non-sealed interface ByteStream extends Connection, ByteChannel {
   /**
    * Waits for at least one byte, unless {@code target} is full.
    *
@@ -30,13 +27,12 @@ public non-sealed interface ByteStream
   int tryRead(ByteBuffer target) throws IOException;
 
   /** As {@link #read(ByteBuffer)}, filling the buffers in order. */
-  @Override
   default long read(ByteBuffer[] targets, int offset, int length) throws IOException {
     return Defaults.each(
         targets, offset, length, this::read, next -> available() > 0 ? tryRead(next) : 0);
   }
 
-  @Override
+  /** As {@link #read(ByteBuffer[], int, int)}, for all the buffers. */
   default long read(ByteBuffer[] targets) throws IOException {
     return read(targets, 0, targets.length);
   }
@@ -99,12 +95,11 @@ public non-sealed interface ByteStream
   int tryWrite(ByteBuffer source) throws IOException;
 
   /** As {@link #write(ByteBuffer)}, for the buffers in order. Small ones travel together. */
-  @Override
   default long write(ByteBuffer[] sources, int offset, int length) throws IOException {
     return Defaults.each(sources, offset, length, this::write, this::write);
   }
 
-  @Override
+  /** As {@link #write(ByteBuffer[], int, int)}, for all the buffers. */
   default long write(ByteBuffer[] sources) throws IOException {
     return write(sources, 0, sources.length);
   }
