@@ -123,6 +123,12 @@ abstract class CopyingPath extends StreamPath {
     }
   }
 
+  /** Such a transport shows that it is full only by taking nothing. */
+  @Override
+  boolean isWritable() {
+    return !session.awaitsRoom() || outputShut || !session.isOpen();
+  }
+
   @Override
   int lendWritable(int wanted) throws IOException {
     requireOutput();

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** One direction of a stream: whose turn it is, how long that call may still wait, and its loan. */
 @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
 final class Direction implements ResourceTracker.Pin {
-  /** In place of the time left: a call that may not wait has had its one poll. */
-  private static final long POLLED = -2;
-
   final Signal signal;
   final Loan loan = new Loan();
   final String verb;
@@ -101,7 +98,7 @@ final class Direction implements ResourceTracker.Pin {
 
   /** The call has something to return, so it neither waits nor polls any more. */
   void stopWaiting() {
-    leftNs = POLLED;
+    leftNs = Waits.POLLED;
   }
 
   /**
@@ -109,17 +106,12 @@ final class Direction implements ResourceTracker.Pin {
    * to give up.
    */
   boolean await() throws InterruptedIOException {
-    if (mayWait()) {
-      leftNs = Waits.await(session.shard, signal, leftNs, verb);
-      return true;
-    }
-    if (leftNs == POLLED) {
+    if (leftNs == Waits.POLLED) {
       return false;
     }
-    leftNs = POLLED;
     int seen = signal.version();
-    session.shard.poller().assist();
-    return signal.version() != seen;
+    leftNs = Waits.awaitOrPoll(session.shard, signal, leftNs, verb);
+    return mayWait() || signal.version() != seen;
   }
 
   /** Counts the result of a call, and returns it. */

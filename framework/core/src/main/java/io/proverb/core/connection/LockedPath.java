@@ -91,12 +91,6 @@ class LockedPath<T extends StreamTransport> extends CopyingPath {
     }
   }
 
-  /** Such a transport shows that it is full only by taking nothing. */
-  @Override
-  boolean isWritable() {
-    return !session.awaitsRoom() || outputShut || !session.isOpen();
-  }
-
   @Override
   final void sendEnd() throws IOException {
     transport().shutdownOutput();

@@ -17,9 +17,6 @@ import java.util.List;
 
 /** The application's handle on a message connection. */
 final class MessageHandle extends Handle implements MessageConnection {
-  /** In place of the time left: a call that may not wait has had its one poll. */
-  private static final long POLLED = -2;
-
   private final MessagePath messages;
   private final DirectPlacement placement;
   private final boolean acceptsInvalidation;
@@ -75,7 +72,7 @@ final class MessageHandle extends Handle implements MessageConnection {
     try {
       onSending();
       for (long leftNs = timeoutNs; !messages.trySend(message, token); leftNs = awaitRoom(leftNs)) {
-        if (leftNs == POLLED) {
+        if (leftNs == Waits.POLLED) {
           session.noteShortWrite();
           return false;
         }
@@ -98,7 +95,7 @@ final class MessageHandle extends Handle implements MessageConnection {
       for (long leftNs = timeoutNs;
           !messages.trySend(parts, (int) length);
           leftNs = awaitRoom(leftNs)) {
-        if (leftNs == POLLED) {
+        if (leftNs == Waits.POLLED) {
           session.noteShortWrite();
           return false;
         }
@@ -139,11 +136,7 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   /** Returns the time that is left. A call that may not wait polls once. */
   private long awaitRoom(long leftNs) throws InterruptedIOException {
-    if (leftNs != Waits.NO_WAIT) {
-      return Waits.await(shard, session.writable, leftNs, "send");
-    }
-    shard.poller().assist();
-    return POLLED;
+    return Waits.awaitOrPoll(shard, session.writable, leftNs, "send");
   }
 
   @Override

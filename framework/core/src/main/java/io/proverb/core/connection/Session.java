@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -353,9 +354,14 @@ public final class Session implements Endpoint {
   }
 
   private boolean isInUse() {
+    return data != null && holdsBack(data::isInUse);
+  }
+
+  /** Asks whether something is in use. If so, its last user is sure to {@link #resume}. */
+  boolean holdsBack(BooleanSupplier inUse) {
     boolean before = heldBack;
     heldBack = true;
-    boolean used = data != null && data.isInUse();
+    boolean used = inUse.getAsBoolean();
     heldBack = before || used;
     return used;
   }

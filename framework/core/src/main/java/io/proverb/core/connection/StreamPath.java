@@ -178,19 +178,11 @@ abstract class StreamPath implements DataPath {
     }
     outputShut = true;
     signalWriters();
-    if (isWriterActive()) {
+    if (session.holdsBack(output::isInUse)) {
       shutdownDue = true;
     } else {
       sendEnd();
     }
-  }
-
-  private boolean isWriterActive() {
-    boolean before = session.heldBack;
-    session.heldBack = true;
-    boolean active = output.isInUse();
-    session.heldBack = before || active;
-    return active;
   }
 
   private void signalWriters() {
@@ -210,7 +202,7 @@ abstract class StreamPath implements DataPath {
 
   @Override
   public final void resume() {
-    if (shutdownDue && !isWriterActive()) {
+    if (shutdownDue && !session.holdsBack(output::isInUse)) {
       shutdownDue = false;
       try {
         if (session.isOpen()) {

@@ -176,11 +176,6 @@ final class TcpPath extends CopyingPath {
   }
 
   @Override
-  boolean isWritable() {
-    return !session.awaitsRoom() || outputShut || !session.isOpen();
-  }
-
-  @Override
   void sendEnd() throws IOException {
     socket.shutdownOutput();
   }

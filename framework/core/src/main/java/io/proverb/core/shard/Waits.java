@@ -9,6 +9,9 @@ public final class Waits {
   /** In place of a timeout: a call that returns at once. */
   public static final long NO_WAIT = -1;
 
+  /** In place of the time left: a call that may not wait has had its one poll. */
+  public static final long POLLED = -2;
+
   private static final Duration LONGEST = Duration.ofDays(365L * 70);
 
   private Waits() {}
@@ -37,6 +40,16 @@ public final class Waits {
       throws InterruptedIOException {
     check(leftNs, what);
     return shard.await(signal, leftNs);
+  }
+
+  /** As {@link #await}, but a call that may not wait polls once, and is then {@link #POLLED}. */
+  public static long awaitOrPoll(Shard shard, Signal signal, long leftNs, String what)
+      throws InterruptedIOException {
+    if (leftNs >= 0) {
+      return await(shard, signal, leftNs, what);
+    }
+    shard.poller().assist();
+    return POLLED;
   }
 
   /** The start of a wait, for {@link #left}. A wait with no limit reads no clock. */
