@@ -1,5 +1,7 @@
 package io.proverb.smbdirect;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -24,15 +26,15 @@ final class ByteQueue {
     }
     int tail = (int) (((long) head + size) % capacity);
     int first = Math.min(length, capacity - tail);
-    MemorySegment.copy(source, offset, ring, tail, first);
-    MemorySegment.copy(source, offset + first, ring, 0, length - first);
+    MemorySegment.copy(source, JAVA_BYTE, offset, ring, JAVA_BYTE, tail, first);
+    MemorySegment.copy(source, JAVA_BYTE, offset + first, ring, JAVA_BYTE, 0, length - first);
     size += length;
   }
 
   void remove(MemorySegment target, long offset, int length) {
     int first = Math.min(length, capacity - head);
-    MemorySegment.copy(ring, head, target, offset, first);
-    MemorySegment.copy(ring, 0, target, offset + first, length - first);
+    MemorySegment.copy(ring, JAVA_BYTE, head, target, JAVA_BYTE, offset, first);
+    MemorySegment.copy(ring, JAVA_BYTE, 0, target, JAVA_BYTE, offset + first, length - first);
     size -= length;
     head = size == 0 ? 0 : (int) (((long) head + length) % capacity);
   }

@@ -1,5 +1,7 @@
 package io.proverb.smbdirect;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.plugin.Endpoint;
 import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.SharedMemory;
@@ -44,7 +46,7 @@ final class HeldMessage {
   /** Keeps a message from {@code from} on. */
   void copy(MemorySegment source, long offset, int from, int length) {
     makeRoom(length);
-    MemorySegment.copy(source, offset + from, memory, from, length - from);
+    MemorySegment.copy(source, JAVA_BYTE, offset + from, memory, JAVA_BYTE, from, length - from);
   }
 
   /** Keeps a whole message that is given in parts. */

@@ -1,5 +1,7 @@
 package io.proverb.smbdirect;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -65,7 +67,13 @@ final class Inbox {
     while (copied < length) {
       int slot = waiting.remove();
       MemorySegment.copy(
-          buffers.memory(slot), starts[slot], target, offset + copied, lengths[slot]);
+          buffers.memory(slot),
+          JAVA_BYTE,
+          starts[slot],
+          target,
+          JAVA_BYTE,
+          offset + copied,
+          lengths[slot]);
       copied += lengths[slot];
       buffers.release(slot);
     }

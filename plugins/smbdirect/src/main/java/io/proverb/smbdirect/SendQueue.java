@@ -1,5 +1,7 @@
 package io.proverb.smbdirect;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.BufferDescriptor;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.WorkQueue;
@@ -122,7 +124,8 @@ final class SendQueue {
       MemoryRegion region = slots.region(newestSlot);
       long base = slots.offset(newestSlot);
       int headerBytes = header.encode(region.memory(), base);
-      MemorySegment.copy(payload, offset, region.memory(), base + headerBytes, length);
+      MemorySegment.copy(
+          payload, JAVA_BYTE, offset, region.memory(), JAVA_BYTE, base + headerBytes, length);
       request.add(region, base, headerBytes + length);
     }
     extendChain();

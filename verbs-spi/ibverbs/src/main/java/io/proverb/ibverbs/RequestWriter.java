@@ -1,5 +1,7 @@
 package io.proverb.ibverbs;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.LinkType;
 import io.proverb.verbs.Opcode;
@@ -97,7 +99,13 @@ final class RequestWriter {
     int length = 0;
     for (int i = 0; i < request.entries(); i++) {
       MemorySegment.copy(
-          request.memory(i), request.offset(i), inline, start + length, request.length(i));
+          request.memory(i),
+          JAVA_BYTE,
+          request.offset(i),
+          inline,
+          JAVA_BYTE,
+          start + length,
+          request.length(i));
       length += request.length(i);
     }
     writePiece(piece(index, 0), inline.address() + start, length, 0);

@@ -1,5 +1,7 @@
 package io.proverb.iwarp;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.verbs.CompletionStatus;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -194,11 +196,19 @@ final class Placement implements FpduParser.Sink {
       target.scatter(memory, offset, length);
     } else if (opcode == Fpdu.WRITE) {
       Region region = writable(length);
-      MemorySegment.copy(memory, offset, region.memory(), writeOffset - region.address(), length);
+      MemorySegment.copy(
+          memory,
+          JAVA_BYTE,
+          offset,
+          region.memory(),
+          JAVA_BYTE,
+          writeOffset - region.address(),
+          length);
       writeOffset += length;
     } else {
       int kept = Math.min(length, header.capacity() - controlBytes);
-      MemorySegment.copy(memory, offset, control.memory(), controlBytes, kept);
+      MemorySegment.copy(
+          memory, JAVA_BYTE, offset, control.memory(), JAVA_BYTE, controlBytes, kept);
       controlBytes += kept;
     }
   }

@@ -1,5 +1,7 @@
 package io.proverb.iwarp;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.Opcode;
 import java.lang.foreign.MemorySegment;
@@ -180,7 +182,13 @@ final class Segmenter {
           domain.checkRead(response.sourceStag, response.sourceOffset, payload).region();
       long offset = response.sourceOffset - source.address();
       MemorySegment.copy(
-          source.memory(), offset, chunk.memory(), (long) start + Fpdu.TAGGED_HEADER, payload);
+          source.memory(),
+          JAVA_BYTE,
+          offset,
+          chunk.memory(),
+          JAVA_BYTE,
+          (long) start + Fpdu.TAGGED_HEADER,
+          payload);
     }
     midMessage = payload < response.left;
     Fpdu.putTagged(

@@ -1,5 +1,7 @@
 package io.proverb.iwarp;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.verbs.CompletionStatus;
 import io.proverb.verbs.Opcode;
 import io.proverb.verbs.ScatterList;
@@ -74,7 +76,14 @@ final class Work {
     offsets[0] = offset;
     long end = offset;
     for (int i = 0; i < request.entries(); i++) {
-      MemorySegment.copy(request.memory(i), request.offset(i), store, end, request.length(i));
+      MemorySegment.copy(
+          request.memory(i),
+          JAVA_BYTE,
+          request.offset(i),
+          store,
+          JAVA_BYTE,
+          end,
+          request.length(i));
       end += request.length(i);
     }
   }
@@ -114,7 +123,7 @@ final class Work {
   /** Copies the next {@code count} bytes out of the request's memory. */
   void gather(MemorySegment to, long offset, int count) {
     if (inline != null) {
-      MemorySegment.copy(inline, offsets[0] + done, to, offset, count);
+      MemorySegment.copy(inline, JAVA_BYTE, offsets[0] + done, to, JAVA_BYTE, offset, count);
       done += count;
     } else {
       copy(to, offset, count, false);
@@ -134,9 +143,11 @@ final class Work {
       if (part > 0) {
         MemorySegment own = region(i).memory();
         if (inward) {
-          MemorySegment.copy(other, offset + copied, own, offsets[i] + skip, part);
+          MemorySegment.copy(
+              other, JAVA_BYTE, offset + copied, own, JAVA_BYTE, offsets[i] + skip, part);
         } else {
-          MemorySegment.copy(own, offsets[i] + skip, other, offset + copied, part);
+          MemorySegment.copy(
+              own, JAVA_BYTE, offsets[i] + skip, other, JAVA_BYTE, offset + copied, part);
         }
         copied += part;
       }

@@ -18,7 +18,8 @@ public final class InstanceSettings {
           0,
           0,
           1024,
-          "Shards, over which connections spread. Each has its own lock, completion queues and background thread. 0 means one for every two cores.");
+          "Shards, over which connections spread. Each has its own lock, completion queues and"
+              + " background thread. 0 means one for every two cores, and two on two or three.");
 
   /** The wait strategies. */
   public enum Wait {
@@ -32,26 +33,33 @@ public final class InstanceSettings {
       Setting.choice(
           "wait",
           Wait.ADAPTIVE,
-          "How a thread waits. adaptive polls only while traffic is back to back and polling has paid. spin never sleeps, and needs a core for each waiting thread. backoff polls for the time of spin, yielding after the first tenth. block sleeps at once.");
+          "How a thread waits. adaptive polls only while traffic is back to back and polling has"
+              + " paid. spin never sleeps, and needs a core for each waiting thread. backoff polls"
+              + " for the time of spin, yielding after the first tenth. block sleeps at once.");
   public static final Setting<Boolean> WARN_ON_FALLBACK =
       Setting.flag(
           "warn-on-fallback",
           true,
-          "Whether a fallback to plain TCP is logged, once for each peer and reason. It is counted either way.");
+          "Whether a fallback to plain TCP is logged, once for each peer and reason. It is counted"
+              + " either way.");
   public static final Setting<Duration> SPIN =
       Setting.duration(
           "spin",
           Duration.ofNanos(50_000),
           Duration.ZERO,
           Duration.ofHours(1),
-          "How long a waiting thread polls before it sleeps. With wait=adaptive: less when that has not paid, and up to 200 times as long after many thousands of waits in a row when it has.");
+          "How long a waiting thread polls before it sleeps. With wait=adaptive: less when that has"
+              + " not paid, and up to 200 times as long after many thousands of waits in a row when"
+              + " it has.");
   static final Setting<Long> MEMORY_BUDGET =
       Setting.size(
           "memory-budget",
           4L << 30,
           64 << 10,
           16L << 40,
-          "Registered memory for all connections together. Unless set, it is also at most a quarter of the memory of the container or machine. Near it, new connections get smaller buffers.");
+          "Registered memory for all connections together. Unless set, it is also at most a quarter"
+              + " of the memory of the container or machine. Near it, new connections get smaller"
+              + " buffers.");
   static final Setting<Integer> MAX_CONNECTIONS =
       Setting.count(
           "max-connections",
@@ -72,7 +80,8 @@ public final class InstanceSettings {
           Duration.ofSeconds(30),
           Duration.ZERO,
           Duration.ofDays(7),
-          "How long connections run on after their plugin or provider is removed with no replacement.");
+          "How long connections run on after their plugin or provider is removed with no"
+              + " replacement.");
   public static final Setting<Boolean> JMX =
       Setting.flag(
           "jmx", true, "Whether the counters are also an MXBean. No port is opened either way.");
@@ -106,7 +115,8 @@ public final class InstanceSettings {
 
   static int shards(Settings settings) {
     int count = settings.get(DISPATCHERS);
-    return count > 0 ? count : Math.max(Runtime.getRuntime().availableProcessors() / 2, 1);
+    int cores = Runtime.getRuntime().availableProcessors();
+    return count > 0 ? count : Math.max(cores / 2, Math.min(cores, 2));
   }
 
   static long memoryBudget(Settings settings, LongSupplier totalMemory) {

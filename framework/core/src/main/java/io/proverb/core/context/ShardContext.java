@@ -47,6 +47,7 @@ public final class ShardContext {
   private final Map<Revision<Protocol>, ProtocolBinding> bindings = new LinkedHashMap<>();
   private final Signal somethingEnded;
   private final int number;
+  private volatile int connections;
   private boolean closed;
 
   /** A connection that has no session yet. */
@@ -68,6 +69,11 @@ public final class ShardContext {
     somethingEnded = new Signal(shard);
   }
 
+  /** How many connections live here. Any thread may ask. */
+  int connections() {
+    return connections;
+  }
+
   public void requireOpen() throws SocketException {
     if (closed) {
       throw new SocketException("Proverb is closed");
@@ -82,11 +88,13 @@ public final class ShardContext {
     var session = new Session(shard, resources, instance.services, info, timeoutNs, outcome);
     session.metrics().attribute("shard", Integer.toString(number));
     sessions.add(session);
+    connections = sessions.size();
     session
         .scope()
         .onClose(
             () -> {
               sessions.remove(session);
+              connections = sessions.size();
               instance.connections.giveBack();
               somethingEnded.raise();
             });

@@ -27,6 +27,20 @@ public final class ShardGroup {
   }
 
   /**
+   * The shard with the fewest connections, and among equals the next in turn. So a few connections
+   * have a shard each, where a bulk stream holds up no other.
+   */
+  public ShardContext leastUsed() {
+    int start = turn.getAndIncrement();
+    ShardContext best = all.get(Math.floorMod(start, all.size()));
+    for (int i = 1; i < all.size() && best.connections() > 0; i++) {
+      ShardContext other = all.get(Math.floorMod(start + i, all.size()));
+      best = other.connections() < best.connections() ? other : best;
+    }
+    return best;
+  }
+
+  /**
    * The shard for a TCP connection that speaks a protocol. Both ends choose by the client's port,
    * so that each shard meets few of the peer's, and connections share links.
    */

@@ -272,7 +272,7 @@ public final class Instance implements ProverbRuntime {
       throws UnknownHostException {
     InetAddress host = hostToCall(target);
     return target.managed()
-        ? new CmConnector(shards.next(), target, host, outcome)
+        ? new CmConnector(shards.leastUsed(), target, host, outcome)
         : new TcpConnector(shards, target, host, null, outcome);
   }
 

@@ -170,7 +170,7 @@ final class CmListener extends ListeningPort {
       request.reject(Printable.message(e));
       return;
     }
-    ShardContext home = shards.next();
+    ShardContext home = shards.leastUsed();
     if (home == context) {
       shakeHands(context, request, outcome);
       return;

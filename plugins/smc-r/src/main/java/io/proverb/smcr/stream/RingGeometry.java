@@ -1,5 +1,7 @@
 package io.proverb.smcr.stream;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -46,9 +48,9 @@ public record RingGeometry(int size) {
   void put(MemorySegment ring, long position, MemorySegment source, long offset, int length) {
     int at = offset(position);
     int first = Math.min(length, size - at);
-    MemorySegment.copy(source, offset, ring, at, first);
+    MemorySegment.copy(source, JAVA_BYTE, offset, ring, JAVA_BYTE, at, first);
     if (first < length) {
-      MemorySegment.copy(source, offset + first, ring, 0, length - first);
+      MemorySegment.copy(source, JAVA_BYTE, offset + first, ring, JAVA_BYTE, 0, length - first);
     }
   }
 
@@ -56,9 +58,9 @@ public record RingGeometry(int size) {
   void get(MemorySegment ring, long position, MemorySegment target, long offset, int length) {
     int at = offset(position);
     int first = Math.min(length, size - at);
-    MemorySegment.copy(ring, at, target, offset, first);
+    MemorySegment.copy(ring, JAVA_BYTE, at, target, JAVA_BYTE, offset, first);
     if (first < length) {
-      MemorySegment.copy(ring, 0, target, offset + first, length - first);
+      MemorySegment.copy(ring, JAVA_BYTE, 0, target, JAVA_BYTE, offset + first, length - first);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.proverb.shm.memory;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.proverb.linux.Native;
@@ -33,7 +34,7 @@ public final class Copier {
     if (suitsLibrary(local, length)) {
       move(remote, addressOf(local, offset, length), length, local);
     } else {
-      MemorySegment.copy(local, offset, Raw.ALL, remote, length);
+      MemorySegment.copy(local, JAVA_BYTE, offset, Raw.ALL, JAVA_BYTE, remote, length);
     }
   }
 
@@ -42,7 +43,7 @@ public final class Copier {
     if (suitsLibrary(local, length)) {
       move(addressOf(local, offset, length), remote, length, local);
     } else {
-      MemorySegment.copy(Raw.ALL, remote, local, offset, length);
+      MemorySegment.copy(Raw.ALL, JAVA_BYTE, remote, local, JAVA_BYTE, offset, length);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.proverb.shm.queue;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.shm.memory.HeapLayout;
 import io.proverb.shm.memory.InFlightCopy;
 import io.proverb.shm.memory.KeyedRange;
@@ -221,7 +223,7 @@ final class ReceiveQueue {
     if (address == 0) {
       return scatter(payload, length);
     }
-    MemorySegment.copy(Raw.ALL, payload, Raw.ALL, address, length);
+    MemorySegment.copy(Raw.ALL, JAVA_BYTE, payload, Raw.ALL, JAVA_BYTE, address, length);
     return true;
   }
 
@@ -238,7 +240,8 @@ final class ReceiveQueue {
           || !Raw.within(offset - region.offset, part, region.length)) {
         return false;
       }
-      MemorySegment.copy(Raw.ALL, payload + done, Raw.ALL, heap + offset, part);
+      MemorySegment.copy(
+          Raw.ALL, JAVA_BYTE, payload + done, Raw.ALL, JAVA_BYTE, heap + offset, part);
       done += part;
     }
     return done == length;

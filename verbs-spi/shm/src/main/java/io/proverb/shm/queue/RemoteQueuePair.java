@@ -1,5 +1,7 @@
 package io.proverb.shm.queue;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.shm.memory.Copier;
 import io.proverb.shm.memory.HeapLayout;
 import io.proverb.shm.memory.Holders;
@@ -184,7 +186,8 @@ final class RemoteQueuePair {
 
   private static long copyInline(SendRequest request, int piece, long to) {
     int length = request.length(piece);
-    MemorySegment.copy(request.memory(piece), request.offset(piece), Raw.ALL, to, length);
+    MemorySegment.copy(
+        request.memory(piece), JAVA_BYTE, request.offset(piece), Raw.ALL, JAVA_BYTE, to, length);
     return to + length;
   }
 

@@ -1,5 +1,7 @@
 package io.proverb.shm.queue;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.SendRequest;
 import java.lang.foreign.MemorySegment;
@@ -53,7 +55,14 @@ final class WaitingRequests {
       long start = reserve(length);
       long to = start;
       for (int i = 0; i < original.entries(); i++) {
-        MemorySegment.copy(original.memory(i), original.offset(i), data, to, original.length(i));
+        MemorySegment.copy(
+            original.memory(i),
+            JAVA_BYTE,
+            original.offset(i),
+            data,
+            JAVA_BYTE,
+            to,
+            original.length(i));
         to += original.length(i);
       }
       copy.addInline(data, start, length);
