@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * the cursor.
  */
 final class ConcurrentPath extends StreamPath implements EventSource.Probe {
-  private static final int SMALL_READ = 8 << 10;
-
   private final Wait forBytes = new Wait(input, EventSource.READABLE);
   private final Wait forRoom = new Wait(output, EventSource.WRITABLE);
 
@@ -26,9 +24,6 @@ final class ConcurrentPath extends StreamPath implements EventSource.Probe {
   private final AtomicInteger onlookers = new AtomicInteger();
 
   private @Nullable ConcurrentStream stream;
-
-  /** Whether the last read took the little that there was. */
-  private boolean drained;
 
   ConcurrentPath(Session session, ConcurrentStream stream) {
     super(session);
@@ -45,9 +40,6 @@ final class ConcurrentPath extends StreamPath implements EventSource.Probe {
 
   @Override
   int read(ByteBuffer target) throws IOException {
-    if (drained && input.mayWait()) {
-      input.signal.strategy().beforeLookingAgain();
-    }
     int lent = lendReadable();
     if (lent <= 0) {
       return lent;
@@ -57,7 +49,7 @@ final class ConcurrentPath extends StreamPath implements EventSource.Probe {
     if (wraps && target.hasRemaining() && stream().available() > 0) {
       count += copyOut(target, stream().lendReadable(input.loan));
     }
-    drained = count == lent && count < SMALL_READ;
+
     return count;
   }
 

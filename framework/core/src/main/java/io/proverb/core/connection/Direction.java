@@ -1,6 +1,7 @@
 package io.proverb.core.connection;
 
 import io.proverb.core.resource.ResourceTracker;
+import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
 import io.proverb.core.shard.Waits;
 import io.proverb.plugin.Loan;
@@ -114,9 +115,12 @@ final class Direction implements ResourceTracker.Pin {
     return mayWait() || signal.version() != seen;
   }
 
-  /** Counts the result of a call, and returns it. */
+  /** From outside the shard, counts the result of a call, and returns it. */
   int count(int result) {
     bytes += Math.max(0, result);
+    if (result >= Shard.BULK_BYTES) {
+      signal.strategy().onBulk();
+    }
     return result;
   }
 

@@ -6,6 +6,7 @@ import io.proverb.MessageConnection;
 import io.proverb.Transfer;
 import io.proverb.TransportPath;
 import io.proverb.core.shard.Shard;
+import io.proverb.core.shard.Signal;
 import io.proverb.core.shard.Waits;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.verbs.Opcode;
@@ -68,7 +69,7 @@ final class MessageHandle extends Handle implements MessageConnection {
 
   private boolean send(ByteBuffer message, long token, long timeoutNs) throws IOException {
     checkLength(message.remaining());
-    shard.enterToCopy(message.remaining());
+    enterToCopy(message.remaining(), session.writable);
     try {
       onSending();
       for (long leftNs = timeoutNs; !messages.trySend(message, token); leftNs = awaitRoom(leftNs)) {
@@ -89,7 +90,7 @@ final class MessageHandle extends Handle implements MessageConnection {
       length += part.remaining();
     }
     checkLength(length);
-    shard.enterToCopy(length);
+    enterToCopy(length, session.writable);
     try {
       onSending();
       for (long leftNs = timeoutNs;
@@ -127,6 +128,13 @@ final class MessageHandle extends Handle implements MessageConnection {
       throw new IllegalArgumentException(
           "a message must have 1 to " + messages.maxSendSize + " bytes, not " + length);
     }
+  }
+
+  private void enterToCopy(long length, Signal direction) {
+    if (length >= Shard.BULK_BYTES) {
+      direction.strategy().onBulk();
+    }
+    shard.enterToCopy(length);
   }
 
   private void onSending() {
@@ -188,7 +196,7 @@ final class MessageHandle extends Handle implements MessageConnection {
   }
 
   private int receive(ByteBuffer target, long timeoutNs) throws IOException {
-    shard.enterToCopy(lastLength);
+    enterToCopy(lastLength, session.readable);
     try {
       int length = awaitMessage(timeoutNs);
       lastLength = length;

@@ -25,9 +25,13 @@ public final class AdaptiveWait implements WaitStrategy {
    */
   private static final long ONE_WAY_SPACING_NS = 2_000;
 
+  /** Of the whole process, since its instances share the processors. */
+  private static final BulkYield.PacedTraffic PACED = new BulkYield.PacedTraffic();
+
   private final long pacedNs;
   private final SpinBudget budget;
   private final YieldPolicy yields = new YieldPolicy();
+  private final BulkYield bulk = new BulkYield(PACED);
   private long lastStartNs = System.nanoTime();
   private long lastLookNs = lastStartNs;
   private int closeWaits = CLOSE_STREAK;
@@ -47,11 +51,12 @@ public final class AdaptiveWait implements WaitStrategy {
   }
 
   @Override
-  public void beforeLookingAgain() {
-    if (unanswered < ONE_WAY_STREAK) {
-      unanswered++;
-    } else {
-      keepSpacing(System.nanoTime());
+  public void onBulk() {
+    long beforeNs = System.nanoTime();
+    if (bulk.isDue(beforeNs)) {
+      Thread.yield();
+      long nowNs = System.nanoTime();
+      bulk.onYielded(nowNs - beforeNs, nowNs);
     }
   }
 
@@ -73,6 +78,9 @@ public final class AdaptiveWait implements WaitStrategy {
             ? 0
             : Math.min(closeWaits + 1, CLOSE_STREAK);
     lastStartNs = startNs;
+    if (closeWaits == 0) {
+      bulk.onPacedWait(startNs);
+    }
     if (unanswered < ONE_WAY_STREAK) {
       unanswered++;
     } else {

@@ -26,8 +26,11 @@ public final class Shard implements Reactor {
   /** As a timeout: no limit. */
   public static final long FOREVER = Long.MAX_VALUE;
 
+  /** From this size on, a copy lets smaller calls go first. */
+  public static final int BULK_BYTES = 8 << 10;
+
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
-  private static final int BULK_BYTES = 8 << 10;
+
   private static final int TASK_BATCH = 64;
   private static final int DEFERRED_BATCH = 1 << 16;
 

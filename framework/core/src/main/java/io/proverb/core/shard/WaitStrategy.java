@@ -34,10 +34,8 @@ public interface WaitStrategy {
    */
   boolean spin(Source source, long timeoutNs);
 
-  /**
-   * Hears that a reader which took all there was is about to look for more. This may pause briefly.
-   */
-  default void beforeLookingAgain() {}
+  /** Hears, outside the shard, of a call that moves {@link Shard#BULK_BYTES} or more. */
+  default void onBulk() {}
 
   /** Hears that the connection has sent something, so that a reply may be due. */
   default void onSent() {}

@@ -1,0 +1,55 @@
+package io.proverb.core.poll;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class BulkYieldTest {
+  private static final long CALL_NS = 10_000;
+  private static final long MILLISECOND_NS = 1_000_000;
+
+  private final BulkYield.PacedTraffic paced = new BulkYield.PacedTraffic();
+  private final BulkYield bulk = new BulkYield(paced);
+  private long nowNs = System.nanoTime();
+
+  /** Makes calls for 10 ms of running time, and counts the yields. */
+  private int yieldsOf(long spacingNs, long yieldNs) {
+    int yields = 0;
+    for (long ranNs = 0; ranNs < 10 * MILLISECOND_NS; ranNs += spacingNs) {
+      nowNs += spacingNs;
+      if (bulk.isDue(nowNs)) {
+        nowNs += yieldNs;
+        bulk.onYielded(yieldNs, nowNs);
+        yields++;
+      }
+    }
+    return yields;
+  }
+
+  @Test
+  void shouldYieldTenTimesAMillisecondBesidePacedTraffic() {
+    new BulkYield(paced).onPacedWait(nowNs);
+    assertThat(yieldsOf(CALL_NS, 0)).isBetween(99, 100);
+  }
+
+  @Test
+  void shouldNotYieldForItsOwnWaitsOrOnceThePacedTrafficHasStopped() {
+    new BulkYield(paced).onPacedWait(nowNs);
+    nowNs += 200 * MILLISECOND_NS;
+    assertThat(yieldsOf(CALL_NS, 0)).isZero();
+    bulk.onPacedWait(nowNs);
+    assertThat(yieldsOf(CALL_NS, 0)).isZero();
+  }
+
+  @Test
+  void shouldNotYieldBetweenCallsThatAreFarApart() {
+    new BulkYield(paced).onPacedWait(nowNs);
+    assertThat(yieldsOf(MILLISECOND_NS, 0)).isZero();
+  }
+
+  @Test
+  void shouldRunForAsLongAsALostYieldTook() {
+    new BulkYield(paced).onPacedWait(nowNs);
+    assertThat(yieldsOf(CALL_NS, 4 * MILLISECOND_NS)).isEqualTo(3);
+  }
+}
