@@ -19,10 +19,31 @@ final class Compilers {
     }
   }
 
+  /** The processor time that they have taken. */
+  static long cpuNs(Process jvm) throws IOException {
+    try (Stream<Path> threads = threadsOf(jvm)) {
+      return threads.mapToLong(Compilers::cpuNs).sum();
+    }
+  }
+
+  private static long cpuNs(Path thread) {
+    try {
+      return Files.readString(thread.resolve("comm")).contains("CompilerThre")
+          ? Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0])
+          : 0;
+    } catch (IOException ended) {
+      return 0;
+    }
+  }
+
   private static boolean areRunning(Process jvm) throws IOException {
-    try (Stream<Path> threads = Files.list(Path.of("/proc/" + jvm.pid() + "/task"))) {
+    try (Stream<Path> threads = threadsOf(jvm)) {
       return threads.anyMatch(Compilers::isRunningCompiler);
     }
+  }
+
+  private static Stream<Path> threadsOf(Process jvm) throws IOException {
+    return Files.list(Path.of("/proc/" + jvm.pid() + "/task"));
   }
 
   private static boolean isRunningCompiler(Path thread) {

@@ -11,6 +11,11 @@ interface Contestant extends Closeable {
 
   Sample run(Trial trial) throws IOException, InterruptedException;
 
+  /** The processor time that its JIT compilers have taken so far. */
+  default long compilerNs() throws IOException {
+    return 0;
+  }
+
   @Override
   default void close() {}
 }

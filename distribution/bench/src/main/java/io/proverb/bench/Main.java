@@ -66,7 +66,7 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
-      defaultValue = "6",
+      defaultValue = "20",
       description = "When a case's warm-up is cut short.")
   private int warmUpSeconds;
 

@@ -5,21 +5,21 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** Warms every case up, and then runs them all in turn, round after round. */
 final class Tournament implements Closeable {
   private static final long FIRST_OPERATIONS = 16;
   private static final long MAX_GROWTH = 16;
-  private static final int WARM_TRIALS = 2;
 
-  /** The first case of a workload also waits for the compiler. */
-  private static final int FIRST_WARM_TRIALS = 10;
+  /** A case is warm after this many trials in a row with little for the JIT compilers to do. */
+  private static final int QUIET_TRIALS = 3;
+
+  /** The compilers' part of such a trial's time. */
+  private static final double QUIET = 0.05;
 
   /** The compiler turns to a path only once it has been taken some thousands of times. */
   private static final long WARM_CONNECTS = 25_000;
@@ -38,7 +38,7 @@ final class Tournament implements Closeable {
   /** The pause while a paced case warms up: short, yet long enough for the peer to fall asleep. */
   private static final int WARM_PAUSE_US = 100;
 
-  private static final long WARM_PACED = 8000;
+  private static final long WARM_PACED = 2000;
   private static final long FEWEST_PACED = 40;
 
   /** Enough for a 99th percentile. */
@@ -48,7 +48,7 @@ final class Tournament implements Closeable {
 
   private final Map<Entrant, Contestant> contestants = new HashMap<>();
   private final Map<Case, Long> operations = new HashMap<>();
-  private final Set<Case> begun = new HashSet<>();
+
   private final Duration trialTime;
   private final Duration warmUpTime;
   private final boolean pin;
@@ -79,39 +79,42 @@ final class Tournament implements Closeable {
     return results;
   }
 
-  /** Runs a case until its trials have the wanted length. */
+  /** Runs a case until its trials have the wanted length, and the compilers have finished. */
   private void warmUp(Case subject) throws IOException, InterruptedException {
     if (subject.workload().runsOnce() || subject.workload().startsAfresh()) {
       return;
     }
     long deadline = System.nanoTime() + warmUpTime.toNanos();
-    if (subject.pauseUs() > 0) {
-      if (begun.add(new Case(subject.workload(), 0, 0, subject.peer()))) {
-        for (int i = 0; i < 4 && System.nanoTime() - deadline < 0; i++) {
-          run(new Trial(subject.withPause(WARM_PAUSE_US), WARM_PACED / 4));
-        }
-      }
-      return;
-    }
     operations.put(subject, FIRST_OPERATIONS * subject.connections());
-    boolean first =
-        begun.add(new Case(subject.workload(), 0, 0, subject.peer(), 0, subject.shards()))
-            && subject.peer() != Peer.UCX;
     long owed =
         switch (subject.workload()) {
           case CONNECT -> WARM_CONNECTS;
           case THREADS, VIRTUAL_THREADS, ONE_CORE -> WARM_REQUESTS * subject.connections();
           default -> 0;
         };
-    for (int settled = 0; owed > 0 || settled < (first ? FIRST_WARM_TRIALS : WARM_TRIALS); ) {
+    for (int quiet = 0; owed > 0 || quiet < QUIET_TRIALS; ) {
       long before = operationsOf(subject);
-      run(subject);
+      long compiledNs = compilerNs();
+      if (subject.pauseUs() > 0) {
+        run(new Trial(subject.withPause(WARM_PAUSE_US), WARM_PACED));
+      } else {
+        run(subject);
+      }
       owed -= before;
-      settled += operationsOf(subject) < 2 * before ? 1 : 0;
-      if (settled > 0 && System.nanoTime() - deadline > 0) {
+      boolean sized = operationsOf(subject) < 2 * before;
+      quiet = sized && compilerNs() - compiledNs < QUIET * trialTime.toNanos() ? quiet + 1 : 0;
+      if (sized && System.nanoTime() - deadline > 0) {
         return;
       }
     }
+  }
+
+  private long compilerNs() throws IOException {
+    long totalNs = 0;
+    for (Contestant contestant : contestants.values()) {
+      totalNs += contestant.compilerNs();
+    }
+    return totalNs;
   }
 
   private long operationsOf(Case subject) {

@@ -66,6 +66,15 @@ final class WorkerPair implements Contestant {
     return client.plus(server);
   }
 
+  @Override
+  public long compilerNs() throws IOException {
+    long totalNs = 0;
+    for (Process worker : workers) {
+      totalNs += Compilers.cpuNs(worker);
+    }
+    return totalNs;
+  }
+
   private void awaitCompilers() throws IOException, InterruptedException {
     for (Process worker : workers) {
       Compilers.awaitIdle(worker);
