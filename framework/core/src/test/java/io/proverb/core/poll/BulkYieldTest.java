@@ -1,6 +1,6 @@
 package io.proverb.core.poll;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import org.junit.jupiter.api.Test;
 
@@ -29,27 +29,27 @@ class BulkYieldTest {
   @Test
   void shouldYieldTenTimesAMillisecondBesidePacedTraffic() {
     new BulkYield(paced).onPacedWait(nowNs);
-    assertThat(yieldsOf(CALL_NS, 0)).isBetween(99, 100);
+    assertEquals(99, yieldsOf(CALL_NS, 0));
   }
 
   @Test
   void shouldNotYieldForItsOwnWaitsOrOnceThePacedTrafficHasStopped() {
     new BulkYield(paced).onPacedWait(nowNs);
     nowNs += 200 * MILLISECOND_NS;
-    assertThat(yieldsOf(CALL_NS, 0)).isZero();
+    assertEquals(0, yieldsOf(CALL_NS, 0));
     bulk.onPacedWait(nowNs);
-    assertThat(yieldsOf(CALL_NS, 0)).isZero();
+    assertEquals(0, yieldsOf(CALL_NS, 0));
   }
 
   @Test
   void shouldNotYieldBetweenCallsThatAreFarApart() {
     new BulkYield(paced).onPacedWait(nowNs);
-    assertThat(yieldsOf(MILLISECOND_NS, 0)).isZero();
+    assertEquals(0, yieldsOf(MILLISECOND_NS, 0));
   }
 
   @Test
   void shouldRunForAsLongAsALostYieldTook() {
     new BulkYield(paced).onPacedWait(nowNs);
-    assertThat(yieldsOf(CALL_NS, 4 * MILLISECOND_NS)).isEqualTo(3);
+    assertEquals(3, yieldsOf(CALL_NS, 4 * MILLISECOND_NS));
   }
 }
