@@ -45,19 +45,37 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ShardsTest {
   @ParameterizedTest
   @EnumSource
-  void shouldSpreadConnectionsToOneServiceOverMoreThanEightShards(Ends.Way way) throws IOException {
+  void shouldGiveTheFirstConnectionsToOneServiceAShardEach(Ends.Way way) throws IOException {
     try (var ends = new Ends(way, Map.of("dispatchers", "12"))) {
       Set<String> atClient = new HashSet<>();
       Set<String> atServer = new HashSet<>();
-      for (int i = 0; i < 400 && Math.min(atClient.size(), atServer.size()) < 10; i++) {
+      for (int i = 0; i < 12; i++) {
         Ends.Pair<? extends Connection> pair =
             way == Ends.Way.MESSAGES ? ends.messages() : ends.streams();
         atClient.add(pair.client().status().attributes().get("shard"));
         atServer.add(pair.server().status().attributes().get("shard"));
+      }
+      assertTrue(atClient.size() == 12 && atServer.size() == 12, atClient + " " + atServer);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SHARED_CURSORS", "WORK_REQUESTS"})
+  void shouldSpreadFurtherConnectionsAlikeAtBothEnds(Ends.Way way) throws IOException {
+    try (var ends = new Ends(way, Map.of("dispatchers", "4"))) {
+      for (int i = 0; i < 4; i++) {
+        ends.streams();
+      }
+      Set<String> used = new HashSet<>();
+      for (int i = 0; i < 400 && used.size() < 4; i++) {
+        Ends.Pair<ByteStream> pair = ends.streams();
+        String shard = pair.client().status().attributes().get("shard");
+        assertEquals(shard, pair.server().status().attributes().get("shard"));
+        used.add(shard);
         pair.client().close();
         pair.server().close();
       }
-      assertTrue(atClient.size() >= 10 && atServer.size() >= 10, atClient + " " + atServer);
+      assertEquals(4, used.size(), used::toString);
     }
   }
 

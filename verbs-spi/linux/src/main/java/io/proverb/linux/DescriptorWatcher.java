@@ -35,8 +35,13 @@ public final class DescriptorWatcher implements AutoCloseable {
   private @Nullable Watch[] watches = new Watch[64];
   private boolean closed;
 
-  /** Makes a watcher of nothing. It costs one descriptor. */
-  public DescriptorWatcher(Reactor reactor) throws VerbsException {
+  /**
+   * Makes a watcher of nothing. It costs one descriptor.
+   *
+   * @param arrivals whether connections arrive on its descriptors: see {@link
+   *     Reactor#watchArrivals}
+   */
+  public DescriptorWatcher(Reactor reactor, boolean arrivals) throws VerbsException {
     int original = (int) Syscall.EPOLL_CREATE1.require("watch descriptors", Syscall.O_CLOEXEC);
     try {
       epoll = NativeChannel.open(reactor, original);
@@ -44,7 +49,11 @@ public final class DescriptorWatcher implements AutoCloseable {
       Syscall.close(original);
     }
     try {
-      epoll.watchArrivals(this::report);
+      if (arrivals) {
+        epoll.watchArrivals(this::report);
+      } else {
+        epoll.watch(this::report);
+      }
     } catch (VerbsException e) {
       epoll.close();
       throw e;

@@ -39,7 +39,7 @@ class DescriptorWatcherTest {
 
   @Test
   void shouldReportInTheReactorsThreadWhileReadableAndNotPaused() throws VerbsException {
-    try (var watcher = new DescriptorWatcher(reactor)) {
+    try (var watcher = new DescriptorWatcher(reactor, true)) {
       var watch = watcher.watch(event, () -> calls.add(Thread.currentThread()));
       assertEquals(0, callsInOneTurn());
 
@@ -74,7 +74,7 @@ class DescriptorWatcherTest {
 
   @Test
   void shouldGiveTheSystemsWordsForAnError() throws VerbsException {
-    try (var watcher = new DescriptorWatcher(reactor)) {
+    try (var watcher = new DescriptorWatcher(reactor, true)) {
       var e = assertThrows(VerbsException.class, () -> watcher.watch(-1, () -> {}));
       assertEquals("cannot watch a descriptor: " + Errno.text(Errno.EBADF), e.getMessage());
       assertFalse(Errno.text(Errno.EBADF).isEmpty());

@@ -110,7 +110,7 @@ final class ShmDriver implements Driver {
     Route route;
     try {
       InetAddress host = AddressBook.destination(remote);
-      ControlSocket line = new ControlSocket(context, listeners.dial(remote));
+      ControlSocket line = ControlSocket.dialled(context, listeners.dial(remote));
       route =
           new ShmRoute(
               device,

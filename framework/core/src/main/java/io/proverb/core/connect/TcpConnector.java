@@ -43,7 +43,7 @@ public final class TcpConnector extends Connector {
       InetAddress host,
       @Nullable SocketChannel given,
       Session.Outcome outcome) {
-    super(shards.next(), target, host, outcome);
+    super(target.isPlainTcp() ? shards.next() : shards.toDial(), target, host, outcome);
     this.shards = shards;
     remote = new InetSocketAddress(host, target.uri().port().orElseThrow());
     this.given = given;
@@ -180,7 +180,7 @@ public final class TcpConnector extends Connector {
 
   @SuppressWarnings("ReferenceEquality")
   private void speak(TcpSocket tcp, Evidence evidence) {
-    ShardContext home = shards.forClientPort(tcp.localAddress().getPort());
+    ShardContext home = shards.toSpeak(context, tcp.localAddress().getPort());
     long timeoutNs = timeLeftNs();
     if (home == context) {
       new TcpHandshake(home, target, false, tcp, timeoutNs, this).speak(evidence);

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** One shard, and all that an instance keeps on it. Used from inside that shard. */
@@ -47,7 +48,7 @@ public final class ShardContext {
   private final Map<Revision<Protocol>, ProtocolBinding> bindings = new LinkedHashMap<>();
   private final Signal somethingEnded;
   private final int number;
-  private volatile int connections;
+  private final AtomicInteger connections = new AtomicInteger();
   private boolean closed;
 
   /** A connection that has no session yet. */
@@ -71,7 +72,12 @@ public final class ShardContext {
 
   /** How many connections live here. Any thread may ask. */
   int connections() {
-    return connections;
+    return connections.get();
+  }
+
+  /** Counts a connection that is on its way here, if there is no other. For any thread. */
+  boolean claimIfEmpty() {
+    return connections.get() == 0 && connections.compareAndSet(0, 1);
   }
 
   public void requireOpen() throws SocketException {
@@ -88,13 +94,13 @@ public final class ShardContext {
     var session = new Session(shard, resources, instance.services, info, timeoutNs, outcome);
     session.metrics().attribute("shard", Integer.toString(number));
     sessions.add(session);
-    connections = sessions.size();
+    connections.set(sessions.size());
     session
         .scope()
         .onClose(
             () -> {
               sessions.remove(session);
-              connections = sessions.size();
+              connections.set(sessions.size());
               instance.connections.giveBack();
               somethingEnded.raise();
             });

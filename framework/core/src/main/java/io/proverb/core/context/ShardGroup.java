@@ -41,10 +41,31 @@ public final class ShardGroup {
   }
 
   /**
-   * The shard for a TCP connection that speaks a protocol. Both ends choose by the client's port,
-   * so that each shard meets few of the peer's, and connections share links.
+   * Where a TCP connection starts: on the first empty shard, which it may then not have to leave.
    */
-  public ShardContext forClientPort(int port) {
+  public ShardContext toDial() {
+    for (ShardContext context : all) {
+      if (context.connections() == 0) {
+        return context;
+      }
+    }
+    return next();
+  }
+
+  /**
+   * The shard for a TCP connection that speaks a protocol, and is now on {@code current}. The first
+   * few get a shard each. For the rest both ends choose by the client's port, so that each shard
+   * meets few of the peer's, and connections share links.
+   */
+  public ShardContext toSpeak(ShardContext current, int port) {
+    if (current.claimIfEmpty()) {
+      return current;
+    }
+    for (ShardContext context : all) {
+      if (context.claimIfEmpty()) {
+        return context;
+      }
+    }
     long hash = Integer.toUnsignedLong(port * 0x9E3779B9);
     return all.get((int) ((hash * all.size()) >>> Integer.SIZE));
   }

@@ -175,7 +175,7 @@ final class TcpListener extends ListeningPort {
       Evidence evidence = evidenceOf(socket, marked, settings);
       boolean speaks = evidence != Evidence.NONE;
       ShardContext home =
-          speaks ? shards.forClientPort(socket.remoteAddress().getPort()) : shards.next();
+          speaks ? shards.toSpeak(context, socket.remoteAddress().getPort()) : shards.next();
       String whyNotMet = obstacle;
       String whyNotMetRemotely = remoteObstacle;
       home.shard.runOrExecute(

@@ -79,6 +79,11 @@ final class BackgroundThread implements Runnable {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality")
+  boolean isCurrentThread() {
+    return Thread.currentThread() == thread;
+  }
+
   private void serve() {
     while (!poller.isStopped()) {
       long pauseNs = SHORT_INTERVAL_NS;

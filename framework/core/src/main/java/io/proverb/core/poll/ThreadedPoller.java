@@ -202,8 +202,8 @@ public final class ThreadedPoller implements Poller {
     shard.refreshTime();
     shard.poll();
     fireTimers();
-    boolean othersAreActive = waking > 0 || spinning > 0 || rate.calls() != callsBefore;
-    return shard.hasDemands() || me.isWoken() || !othersAreActive || !mayGoUnattended(depends);
+    return me.isWoken()
+        || (!isAttended() && (rate.calls() == callsBefore || !mayGoUnattended(depends)));
   }
 
   private void stepOut() {
@@ -242,6 +242,12 @@ public final class ThreadedPoller implements Poller {
   boolean isSettingUp() {
     settingUp = settingUp && shard.refreshTime() - setupEndsNs < 0;
     return settingUp;
+  }
+
+  private void expectSetup() {
+    settingUp = true;
+    setupEndsNs = shard.now() + SETUP_NS;
+    shard.reviewOnLeaving();
   }
 
   boolean mayGoUnattended(boolean oneMoreSleeper) {
@@ -382,9 +388,9 @@ public final class ThreadedPoller implements Poller {
   public Reactor.Watch watch(
       SelectableChannel channel, int operations, boolean arrivals, IntConsumer handler)
       throws IOException {
-    settingUp = true;
-    setupEndsNs = shard.now() + SETUP_NS;
-    shard.reviewOnLeaving();
+    if (!shard.hasDemands() || background.isCurrentThread()) {
+      expectSetup();
+    }
     return channels.watch(channel, operations, arrivals, handler);
   }
 

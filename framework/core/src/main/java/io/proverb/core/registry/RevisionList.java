@@ -1,11 +1,11 @@
 package io.proverb.core.registry;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The revisions of one kind of plugin. Readers take no lock, so shards can look at any time.
@@ -13,30 +13,42 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * @param <T> the kind of plugin
  */
 public final class RevisionList<T> {
-  private final List<Revision<T>> installed = new CopyOnWriteArrayList<>();
+  private final List<Revision<T>> installed = new ArrayList<>();
+  private volatile List<Revision<T>> current = List.of();
   private final Map<String, Long> removedAtNs = new ConcurrentHashMap<>();
 
-  public Revision<T> add(String name, T plugin) {
+  public synchronized Revision<T> add(String name, T plugin) {
     var revision = new Revision<>(name, plugin);
     installed.addFirst(revision);
+    publish();
     return revision;
   }
 
-  public void remove(Revision<T> revision, long nowNs) {
+  public synchronized void remove(Revision<T> revision, long nowNs) {
     removedAtNs.put(revision.name, nowNs);
     installed.remove(revision);
+    publish();
+  }
+
+  private void publish() {
+    Map<String, Revision<T>> byName = new TreeMap<>();
+    installed.forEach(revision -> byName.putIfAbsent(revision.name, revision));
+    current = List.copyOf(byName.values());
   }
 
   /** The revision that takes new connections. */
   public Optional<Revision<T>> current(String name) {
-    return installed.stream().filter(revision -> revision.name.equals(name)).findFirst();
+    for (Revision<T> revision : current) {
+      if (revision.name.equals(name)) {
+        return Optional.of(revision);
+      }
+    }
+    return Optional.empty();
   }
 
   /** The current revision of each name, by name. */
   public List<Revision<T>> current() {
-    Map<String, Revision<T>> byName = new TreeMap<>();
-    installed.forEach(revision -> byName.putIfAbsent(revision.name, revision));
-    return List.copyOf(byName.values());
+    return current;
   }
 
   /** How much is left of a period that began when a revision of this name was last removed. */

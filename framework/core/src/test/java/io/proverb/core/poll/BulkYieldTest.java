@@ -10,7 +10,7 @@ class BulkYieldTest {
 
   private final BulkYield.PacedTraffic paced = new BulkYield.PacedTraffic();
   private final BulkYield bulk = new BulkYield(paced);
-  private long nowNs = System.nanoTime();
+  private long nowNs = System.nanoTime() + 1000 * MILLISECOND_NS;
 
   /** Makes calls for 10 ms of running time, and counts the yields. */
   private int yieldsOf(long spacingNs, long yieldNs) {

@@ -27,15 +27,26 @@ public final class ControlSocket implements Resource {
   }
 
   private final DriverContext context;
+  private final boolean dialled;
   private int socket;
   private @Nullable Handler handler;
   private DescriptorWatcher.@Nullable Watch watch;
 
   /** Takes over a socket. Messages wait in it until there is a handler. */
   public ControlSocket(DriverContext context, int socket) {
+    this(context, socket, false);
+  }
+
+  private ControlSocket(DriverContext context, int socket, boolean dialled) {
+    this.dialled = dialled;
     this.context = context;
     this.socket = socket;
     context.own(this);
+  }
+
+  /** Takes over a socket that this end has connected. */
+  public static ControlSocket dialled(DriverContext context, int socket) {
+    return new ControlSocket(context, socket, true);
   }
 
   public static VerbsException unexpected(ControlMessage message) {
@@ -49,7 +60,8 @@ public final class ControlSocket implements Resource {
     this.handler = handler;
     if (watch == null && socket >= 0) {
       try {
-        watch = context.watch(socket, this::read);
+        watch =
+            dialled ? context.watchDialled(socket, this::read) : context.watch(socket, this::read);
       } catch (VerbsException e) {
         close();
         throw e;

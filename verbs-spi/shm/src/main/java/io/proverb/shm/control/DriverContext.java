@@ -8,7 +8,8 @@ import java.util.LinkedHashSet;
 /** What all parts of one driver share: its reactor, its identity and the list of what is open. */
 public final class DriverContext {
   private final Reactor reactor;
-  private final DescriptorWatcher watcher;
+  private final DescriptorWatcher incoming;
+  private final DescriptorWatcher outgoing;
   private final SocketNamespace namespace;
   private final long id;
   private final LinkedHashSet<Resource> open = new LinkedHashSet<>();
@@ -18,7 +19,13 @@ public final class DriverContext {
     this.reactor = reactor;
     this.namespace = namespace;
     this.id = id;
-    watcher = new DescriptorWatcher(reactor);
+    incoming = new DescriptorWatcher(reactor, true);
+    try {
+      outgoing = new DescriptorWatcher(reactor, false);
+    } catch (VerbsException e) {
+      incoming.close();
+      throw e;
+    }
   }
 
   public Reactor reactor() {
@@ -34,8 +41,14 @@ public final class DriverContext {
     return id;
   }
 
+  /** Watches a socket on which peers call, so that it is heard even while nobody polls. */
   DescriptorWatcher.Watch watch(int socket, Runnable onReadable) throws VerbsException {
-    return watcher.watch(socket, onReadable);
+    return incoming.watch(socket, onReadable);
+  }
+
+  /** Watches a socket that this end dialled. Whoever waits for the answer polls for it. */
+  DescriptorWatcher.Watch watchDialled(int socket, Runnable onReadable) throws VerbsException {
+    return outgoing.watch(socket, onReadable);
   }
 
   /** Runs a task in the reactor, unless the driver is closed by then. */
@@ -72,6 +85,7 @@ public final class DriverContext {
     while (!open.isEmpty()) {
       open.removeLast().close();
     }
-    watcher.close();
+    incoming.close();
+    outgoing.close();
   }
 }

@@ -51,7 +51,7 @@ public final class ShmRendezvous implements Rendezvous {
       throws VerbsException {
     context.checkOpen();
     int socket = AddressBook.ofService(context.namespace(), service).dial(address);
-    SocketLine line = new SocketLine(new ControlSocket(context, socket));
+    SocketLine line = new SocketLine(ControlSocket.dialled(context, socket));
     line.handler = handler;
     line.control.listen(line);
     return line;
