@@ -25,8 +25,13 @@ public final class AdaptiveWait implements WaitStrategy {
    */
   private static final long ONE_WAY_SPACING_NS = 2_000;
 
-  /** Of the whole process, since its instances share the processors. */
+  /** The turns that a thread in a crowd lets pass before it sleeps. */
+  private static final int CROWD_TURNS = 2;
+
+  // Of the whole process, since its instances share the processors.
   private static final BulkYield.PacedTraffic PACED = new BulkYield.PacedTraffic();
+  private static final WaitRate RATE =
+      new WaitRate(Runtime.getRuntime().availableProcessors(), System.nanoTime());
 
   private final long pacedNs;
   private final SpinBudget budget;
@@ -36,6 +41,7 @@ public final class AdaptiveWait implements WaitStrategy {
   private long lastLookNs = lastStartNs;
   private int closeWaits = CLOSE_STREAK;
   private int unanswered;
+  private int slowWaits;
 
   /** Makes a strategy that spins for {@code maxSpinNs}, or longer only after it has long paid. */
   public AdaptiveWait(long maxSpinNs) {
@@ -73,11 +79,31 @@ public final class AdaptiveWait implements WaitStrategy {
   @Override
   public boolean spin(Source source, long timeoutNs) {
     long startNs = System.nanoTime();
-    closeWaits =
-        startNs - lastStartNs > pacedNs + budget.earnedNanos()
-            ? 0
-            : Math.min(closeWaits + 1, CLOSE_STREAK);
+    long intervalNs = startNs - lastStartNs;
     lastStartNs = startNs;
+    boolean inCrowd = RATE.isCrowd(intervalNs, startNs) && !Thread.currentThread().isVirtual();
+    boolean ready = inCrowd ? takeTurns(source) : spinAlone(source, intervalNs, timeoutNs);
+    if ((inCrowd || !ready) && ++slowWaits % WaitRate.BATCH == 0) {
+      RATE.add(System.nanoTime());
+    }
+    return ready;
+  }
+
+  /** Lets the others run, which costs a third of sleeping and being woken. */
+  private static boolean takeTurns(Source source) {
+    for (int i = 0; source.poll(0) != Found.READY; i++) {
+      if (i == CROWD_TURNS) {
+        return false;
+      }
+      Thread.yield();
+    }
+    return true;
+  }
+
+  private boolean spinAlone(Source source, long intervalNs, long timeoutNs) {
+    long startNs = lastStartNs;
+    closeWaits =
+        intervalNs > pacedNs + budget.earnedNanos() ? 0 : Math.min(closeWaits + 1, CLOSE_STREAK);
     if (closeWaits == 0) {
       bulk.onPacedWait(startNs);
     }

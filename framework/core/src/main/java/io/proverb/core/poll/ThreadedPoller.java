@@ -95,7 +95,7 @@ public final class ThreadedPoller implements Poller {
     signal.add(me);
     try {
       long startNs = Waits.start(shard, timeoutNs);
-      if (manner == Manner.SPIN_FIRST && waking == 0) {
+      if (manner == Manner.SPIN_FIRST) {
         me.spin(signal.strategy(), timeoutNs);
       } else {
         shard.poll();
