@@ -74,10 +74,7 @@ public final class Bench {
   }
 
   private static void compare(Row row, Deployment tcp, Deployment agent) throws IOException {
-    String warmUps =
-        tcp.warmUp(row.drill(), row.warmUpSeconds())
-            + " / "
-            + agent.warmUp(row.drill(), row.warmUpSeconds());
+    String warmUps = tcp.warmUp(row.drill()) + " / " + agent.warmUp(row.drill());
     double[] without = new double[ROUNDS];
     double[] with = new double[ROUNDS];
     for (int i = 0; i < ROUNDS; i++) {

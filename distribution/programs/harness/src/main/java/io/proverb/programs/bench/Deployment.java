@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Deployment implements AutoCloseable {
   private static final String SERVICES = "io.proverb.programs.services.";
   private static final int SLICE_MS = 1000;
+  private static final int WARM_UP_LIMIT_S = 60;
 
   /** The compilers have finished when they take less than this part of a slice. */
   private static final double QUIET = 0.03;
@@ -68,12 +69,12 @@ final class Deployment implements AutoCloseable {
   }
 
   /** Runs the drill until the JIT compilers rest, and says how long that took. */
-  String warmUp(String drill, int limitSeconds) throws IOException {
+  String warmUp(String drill) throws IOException {
     long startNs = System.nanoTime();
     for (int quiet = 0; quiet < 2; ) {
       long sliceNs = System.nanoTime();
-      if (sliceNs - startNs > limitSeconds * 1e9) {
-        return ">" + limitSeconds;
+      if (sliceNs - startNs > WARM_UP_LIMIT_S * 1e9) {
+        return ">" + WARM_UP_LIMIT_S;
       }
       long compiledNs = compilerNs();
       run(drill);
