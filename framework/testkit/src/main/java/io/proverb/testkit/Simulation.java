@@ -55,11 +55,12 @@ public final class Simulation implements AutoCloseable {
     InetAddress address = InetAddress.ofLiteral("192.0.2." + number);
     Map<String, String> texts = new HashMap<>(Map.of("dispatchers", "1", "jmx", "false"));
     texts.putAll(settings);
-    var proverb = new Instance(InstanceSettings.read(texts), world.platformFor(address));
+    List<Shard> shards = new ArrayList<>();
+    var proverb = new Instance(InstanceSettings.read(texts), world.platformFor(address, shards));
     SimulatedHost provider = world.fabric.addHost(address);
     proverb.add(provider);
     Stream.of(protocols).forEach(proverb::add);
-    var host = new Host(proverb, provider);
+    var host = new Host(proverb, provider, shards);
     hosts.add(host);
     return host;
   }
@@ -133,10 +134,12 @@ public final class Simulation implements AutoCloseable {
   public static final class Host {
     private final ProverbRuntime proverb;
     private final SimulatedHost provider;
+    private final List<Shard> shards;
 
-    private Host(ProverbRuntime proverb, SimulatedHost provider) {
+    private Host(ProverbRuntime proverb, SimulatedHost provider, List<Shard> shards) {
       this.proverb = proverb;
       this.provider = provider;
+      this.shards = shards;
     }
 
     /** Its Proverb instance. */
@@ -147,6 +150,14 @@ public final class Simulation implements AutoCloseable {
     /** Its provider, through which devices are shaped and faults injected. */
     public SimulatedHost provider() {
       return provider;
+    }
+
+    /**
+     * Whether something has asked to be polled. A simulation polls in any case, but a real host
+     * whose application makes no calls only looks in now and then.
+     */
+    public boolean demandsPolling() {
+      return shards.stream().anyMatch(shard -> shard.get(shard::hasDemands));
     }
 
     /** Its IP address. */

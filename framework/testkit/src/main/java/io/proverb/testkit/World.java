@@ -55,11 +55,13 @@ final class World {
     return shard;
   }
 
-  Platform platformFor(InetAddress address) {
+  /** A host's platform, which adds the shards that it makes to {@code made}. */
+  Platform platformFor(InetAddress address, List<Shard> made) {
     return new Platform() {
       @Override
       public Shard newShard(String name) {
-        return World.this.newShard();
+        made.add(World.this.newShard());
+        return made.getLast();
       }
 
       @Override

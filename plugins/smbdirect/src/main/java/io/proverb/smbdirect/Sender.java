@@ -116,9 +116,7 @@ final class Sender {
     heldOffset = sent;
     heldLength = length - sent;
     published = inTrain && held.publish(messageNumber, sent);
-    if (!queue.hasSlot()) {
-      queue.pollSoon();
-    }
+    queue.pollSoon();
   }
 
   /** Has some message go out soon: the next fragment, or else an empty one. */
@@ -171,7 +169,9 @@ final class Sender {
     if (transfers.post()) {
       sendHeld();
     }
-    if (refused && heldLength == 0 && canSend()) {
+    if (heldLength > 0) {
+      queue.pollSoon();
+    } else if (refused && canSend()) {
       refused = false;
       endpoint.signalWritable();
     }

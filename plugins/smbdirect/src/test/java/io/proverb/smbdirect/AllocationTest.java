@@ -8,6 +8,7 @@ import io.proverb.Proverb;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Rule R9, over shared memory, because the simulated fabric allocates for every request. */
@@ -18,7 +19,7 @@ class AllocationTest {
   @Test
   void r9ShouldAllocateNothingPerFragment() throws IOException {
     String settings = "?provider=shm&max-send-size=128";
-    try (Proverb proverb = Proverb.open();
+    try (Proverb proverb = Proverb.open(Map.of("dispatchers", "1"));
         var listener = proverb.listenMessages("smbdirect://127.0.0.1:0" + settings);
         var client = proverb.connectMessages(listener.uri());
         var server = listener.accept()) {

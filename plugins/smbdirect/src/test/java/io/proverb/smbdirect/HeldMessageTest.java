@@ -32,6 +32,23 @@ class HeldMessageTest extends OnSimulation {
   }
 
   @Test
+  void shouldHaveItsShardPolledUntilTheLastFragmentHasLeft() throws IOException {
+    accept("", Frames.baseline());
+    peer.grant(3);
+    send(connection, Frames.pattern(10_000));
+    peer.settle();
+    assertTrue(host.demandsPolling());
+
+    peer.grant(2);
+    peer.settle();
+    assertTrue(host.demandsPolling());
+
+    peer.grant(20);
+    peer.settle();
+    assertFalse(host.demandsPolling());
+  }
+
+  @Test
   void shouldTellTheSenderHowMuchAPeerThatLeftNeverGot() throws IOException {
     accept("", Frames.baseline());
     peer.grant(3);

@@ -113,6 +113,25 @@ class WorkRequestStreamTest {
   }
 
   @Test
+  void shouldHaveItsShardPolledWhileAcceptedBytesWaitForThePeersRing() throws IOException {
+    Net.Pair pair = net.open("rmb-size=16KiB");
+    var pump = new Pump(pair.client(), pair.server(), RING + 2000, 1000);
+    while (pump.write(1000)) {
+      net.sim.runUntilIdle();
+    }
+    assertEquals(2000, pair.client().status().counter("unsent-bytes"), 4);
+    assertTrue(net.client.demandsPolling());
+
+    pair.server().write(Pump.pattern(0, 1));
+    net.sim.runUntilIdle();
+    assertTrue(net.client.demandsPolling());
+
+    net.run(List.of(pump));
+    net.sim.runUntilIdle();
+    assertFalse(net.client.demandsPolling());
+  }
+
+  @Test
   void shouldLoseNoAcceptedByteWhenWriterDiesWhileReaderIsStopped() throws IOException {
     Net.Pair pair = net.shape(SimulatedDevice::unlimitedInline).open("");
     var pump = new Pump(pair.client(), pair.server(), 200_000, 1000);

@@ -49,6 +49,7 @@ public final class LinkSender {
   private final SendStalls stalls;
   private Credits credits = Credits.unlimited();
   private boolean stopped;
+  private int backlogs;
   private long messages;
   private long creditMessages;
   private long sendBytes;
@@ -137,6 +138,22 @@ public final class LinkSender {
       queue.pollSoon();
     }
     return slot;
+  }
+
+  /**
+   * Counts a connection in or out whose accepted bytes wait for a slot, a credit or the peer's
+   * ring.
+   */
+  public void countBacklog(int change) {
+    backlogs += change;
+    pollForBacklogs();
+  }
+
+  /** Their writers may never come back, and any completion ends a request to poll. */
+  void pollForBacklogs() {
+    if (backlogs > 0 && !stopped) {
+      queue.pollSoon();
+    }
   }
 
   /** Returns a slot, and its credit, that was taken and not used. */

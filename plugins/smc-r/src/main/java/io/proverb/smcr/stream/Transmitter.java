@@ -43,6 +43,7 @@ final class Transmitter implements DeliveryListener {
   private int inFlight;
   private boolean stopped;
   private boolean writerWaiting;
+  private boolean backlogged;
   private boolean validationDue;
   private boolean snapshotDue;
   private long messages;
@@ -169,6 +170,14 @@ final class Transmitter implements DeliveryListener {
         postBuffered(slot);
       }
     }
+    noteBacklog(!stopped && window.unposted() > 0);
+  }
+
+  private void noteBacklog(boolean waits) {
+    if (waits != backlogged) {
+      backlogged = waits;
+      link.sender.countBacklog(waits ? 1 : -1);
+    }
   }
 
   private boolean isDue() {
@@ -287,6 +296,7 @@ final class Transmitter implements DeliveryListener {
    * @return false if the peer has given no key for that link
    */
   boolean moveTo(Link survivor) {
+    noteBacklog(false);
     link = survivor;
     turn.moveTo(survivor);
     inFlight = 0;
@@ -303,6 +313,7 @@ final class Transmitter implements DeliveryListener {
   void stop() {
     stopped = true;
     writerWaiting = false;
+    noteBacklog(false);
     turn.leave();
     windowStall.end();
   }
