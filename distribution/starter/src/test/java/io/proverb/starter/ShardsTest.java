@@ -36,6 +36,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -116,6 +117,39 @@ class ShardsTest {
             }
             return wakeUps(ends.servers) - before < messages / 10;
           });
+    }
+  }
+
+  @Test
+  void shouldLeavePacedRequestsToTheirCallers() throws Exception {
+    try (var ends = new Ends(Ends.Way.MESSAGES, Map.of("dispatchers", "1", "wait", "block"))) {
+      Ends.Pair<MessageConnection> pair = ends.messages();
+      int requests = 20;
+      var echo =
+          new FutureTask<>(
+              () -> {
+                ByteBuffer message = ByteBuffer.allocate(8);
+                while (pair.server().receive(message.clear()) > 0) {
+                  LockSupport.parkNanos(1_000_000); // Until the client has fallen asleep.
+                  pair.server().send(message.flip());
+                }
+                return null;
+              });
+      Thread.ofPlatform().start(echo);
+
+      await(
+          "a run of requests wakes the client's background thread for few of them",
+          () -> {
+            long before = wakeUps(ends.clients);
+            for (int i = 0; i < requests; i++) {
+              LockSupport.parkNanos(10_000_000);
+              pair.client().send(text("x"));
+              assertEquals(1, pair.client().receive(ByteBuffer.allocate(8), DEADLINE));
+            }
+            return wakeUps(ends.clients) - before < requests / 2;
+          });
+      pair.client().close();
+      assertNull(result(echo));
     }
   }
 

@@ -105,8 +105,10 @@ final class BackgroundThread implements Runnable {
     shard.counters().wakeUps().increment();
     poller.channels.runArrivalHandlers();
     boolean idle = poller.rate.calls() == callsSeen;
+    // First, since a provider may leave the wake-up of a served message unread until it is idle.
+    int completions = poller.catchUp();
     boolean neglected = poller.pollChannels() > 0;
-    int completions = shard.poll();
+    completions += shard.poll();
     boolean urgent = shortIntervalWanted || neglected || completions >= NEGLECTED_COMPLETIONS;
     boolean wanted = leadWanted || (idle && (urgent || intervalNs == LONG_INTERVAL_NS));
     intervalNs = urgent ? SHORT_INTERVAL_NS : Math.min(2 * intervalNs, LONG_INTERVAL_NS);

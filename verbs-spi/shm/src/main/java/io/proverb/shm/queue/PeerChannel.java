@@ -205,6 +205,10 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
     return reader.sleep();
   }
 
+  void resetDoorbell() {
+    doorbell.reset();
+  }
+
   /** Publishes what waits for room in the ring. */
   void flush() {
     if (!closed) {

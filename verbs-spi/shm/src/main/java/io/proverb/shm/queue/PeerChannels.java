@@ -27,6 +27,7 @@ public final class PeerChannels implements Resource {
   private int first;
   private int sleepers;
   private boolean draining;
+  private boolean rung;
 
   PeerChannels(ShmDevice device) {
     this.device = device;
@@ -128,12 +129,23 @@ public final class PeerChannels implements Resource {
 
   /** Answers a doorbell. If that wakes no one, the doorbell is asked for again. */
   void serve(PeerChannel channel) {
+    rung = true;
     drain(channel, Ring.LINES);
     if (sleepers > 0) {
       if (channel.reader().sleep()) {
         Membarrier.issue();
       }
       drain(channel, Ring.LINES);
+    }
+  }
+
+  /** A poll found nothing, so there is time to read the doorbells. A sleeper would miss a ring. */
+  void onIdle() {
+    if (rung && sleepers == 0) {
+      rung = false;
+      for (PeerChannel channel : all) {
+        channel.resetDoorbell();
+      }
     }
   }
 

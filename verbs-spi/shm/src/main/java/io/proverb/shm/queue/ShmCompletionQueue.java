@@ -129,6 +129,9 @@ final class ShmCompletionQueue implements CompletionQueue, Resource {
     quiet = taken == 0;
     takeQueued();
     polling = false;
+    if (filled == 0) {
+      channels.onIdle();
+    }
     return filled;
   }
 

@@ -50,7 +50,7 @@ public final class Doorbell {
     peerEnd = -1;
   }
 
-  /** When the ring has an entry, that goes first, and the socket is read at the next sleep. */
+  /** When the ring has an entry, that goes first, and the socket is read at a {@link #reset}. */
   public void watch(RingReader ring, Runnable onRung, Runnable onPeerGone) throws VerbsException {
     channel.watch(
         () -> {
