@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** Measures each program with and without the agent, in turns, and prints a table. */
 public final class Bench {
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = 11;
   private static final String LINE = "| %-13s | %13s | %13s | %7s | %6s | %-6s | %11s |%n";
 
   /** Where both ends have the agent, a fallback must not pass for SMC-R. */
