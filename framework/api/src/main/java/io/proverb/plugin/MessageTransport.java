@@ -4,11 +4,16 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A transport of whole messages. The framework has checked every length against the limits. */
 public non-sealed interface MessageTransport extends Transport {
   /** In place of a token: invalidate nothing. */
   long NO_TOKEN = -1;
+
+  /** A longer message may be copied in pieces; see {@link #pendingCopy}. */
+  int PIECE_BYTES = 64 << 10;
 
   /** The longest message that the peer takes. */
   int maxSendSize();
@@ -50,6 +55,18 @@ public non-sealed interface MessageTransport extends Transport {
 
   /** Copies out and removes the message that {@link #nextLength} has just reported. */
   void receive(MemorySegment target, long offset);
+
+  /**
+   * Asked straight after a message of more than {@link #PIECE_BYTES} was taken or received, which
+   * may have left the copying for later. The same thread then calls the result, which copies one
+   * piece, until it returns false. Other calls and events come between the pieces, but no receive
+   * during a receive, and no close. Refuse sends during a send.
+   *
+   * @return null if the message has been copied
+   */
+  default @Nullable BooleanSupplier pendingCopy() {
+    return null;
+  }
 
   /** The connection's direct placement, if the protocol has it. Asked once. */
   default Optional<Placement> placement() {

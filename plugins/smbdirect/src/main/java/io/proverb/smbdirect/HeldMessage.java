@@ -43,18 +43,22 @@ final class HeldMessage {
     return memory;
   }
 
-  /** Keeps a message from {@code from} on. */
-  void copy(MemorySegment source, long offset, int from, int length) {
+  /** Keeps a range of a message of {@code length} bytes. */
+  void copy(MemorySegment source, long offset, int from, int to, int length) {
     makeRoom(length);
-    MemorySegment.copy(source, JAVA_BYTE, offset + from, memory, JAVA_BYTE, from, length - from);
+    MemorySegment.copy(source, JAVA_BYTE, offset + from, memory, JAVA_BYTE, from, to - from);
   }
 
-  /** Keeps a whole message that is given in parts. */
-  void gather(ByteBuffer[] parts, int length) {
+  /** The same for a message that is given in parts. */
+  void gather(ByteBuffer[] parts, int from, int to, int length) {
     makeRoom(length);
     int at = 0;
     for (ByteBuffer part : parts) {
-      view.put(at, part, part.position(), part.remaining());
+      int start = Math.max(from, at);
+      int end = Math.min(to, at + part.remaining());
+      if (start < end) {
+        view.put(start, part, part.position() + start - at, end - start);
+      }
       at += part.remaining();
     }
   }

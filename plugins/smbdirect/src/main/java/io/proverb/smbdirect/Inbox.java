@@ -1,5 +1,6 @@
 package io.proverb.smbdirect;
 
+import static io.proverb.plugin.MessageTransport.PIECE_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
@@ -21,6 +22,11 @@ final class Inbox {
   private final int[] lengths;
   private long bytes;
   private boolean usedHeap;
+
+  // Where the rest of a long message goes.
+  private MemorySegment caller = MemorySegment.NULL;
+  private long callerOffset;
+  private int uncopied;
 
   Inbox(GrowingPool buffers, Runnable onAllocated) {
     this.buffers = buffers;
@@ -56,10 +62,34 @@ final class Inbox {
     return bytes + (long) Integer.BYTES * messageLengths.size();
   }
 
-  /** Copies out and removes the first message. */
-  void remove(MemorySegment target, long offset) {
-    int length = messageLengths.remove();
-    bytes -= length;
+  /** Copies out and removes the first message. False leaves a long one to {@link #removePiece}. */
+  boolean remove(MemorySegment target, long offset) {
+    if (nextLength() <= PIECE_BYTES) {
+      take(target, offset, messageLengths.remove());
+      return true;
+    }
+    caller = target;
+    callerOffset = offset;
+    uncopied = nextLength();
+    return false;
+  }
+
+  /** Returns whether more of the message is left. Till then it counts as unread. */
+  boolean removePiece() {
+    int copied = take(caller, callerOffset, Math.min(uncopied, PIECE_BYTES / 2));
+    callerOffset += copied;
+    uncopied -= copied;
+    if (uncopied == 0) {
+      caller = MemorySegment.NULL;
+      messageLengths.remove();
+    }
+    return uncopied > 0;
+  }
+
+  /**
+   * Copies out {@code length} bytes and the rest of the last one's fragment, and returns the sum.
+   */
+  private int take(MemorySegment target, long offset, int length) {
     int copied = Math.min(length, evicted.size());
     if (copied > 0) {
       evicted.remove(target, offset, copied);
@@ -77,6 +107,8 @@ final class Inbox {
       copied += lengths[slot];
       buffers.release(slot);
     }
+    bytes -= copied;
+    return copied;
   }
 
   /** Frees one buffer, by moving the oldest waiting fragment to the heap. */

@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A negotiated connection: routes events to its parts, and decides how and when it ends. */
@@ -73,12 +74,15 @@ final class Link implements MessageTransport, Keepalive.Actions {
   private final Scope scope;
   private final @Nullable SharedRemainder remainder;
   private final boolean canInvalidate;
+  private final BooleanSupplier sendPiece = this::sendPiece;
+  private final BooleanSupplier receivePiece = this::receivePiece;
 
   private State state = State.OPEN;
   private boolean closing;
   private boolean disconnected;
   private CompletionStatus firstFailure = CompletionStatus.FLUSHED;
   private @Nullable IOException cause;
+  private @Nullable BooleanSupplier pendingCopy;
 
   Link(Endpoint endpoint, Setup setup) throws VerbsException {
     this.endpoint = endpoint;
@@ -155,8 +159,7 @@ final class Link implements MessageTransport, Keepalive.Actions {
       return false;
     }
     sender.send(source, offset, length, canInvalidate ? token : NO_TOKEN);
-    // Receives that were put off cost nothing now, while the peer is busy with this message.
-    receiver.replenish();
+    onSent(length);
     return true;
   }
 
@@ -166,8 +169,25 @@ final class Link implements MessageTransport, Keepalive.Actions {
       return false;
     }
     sender.send(parts, length);
-    receiver.replenish();
+    onSent(length);
     return true;
+  }
+
+  private void onSent(int length) {
+    if (length > PIECE_BYTES) {
+      pendingCopy = sendPiece;
+    }
+    // Receives that were put off cost nothing now, while the peer is busy with this message.
+    receiver.replenish();
+  }
+
+  private boolean sendPiece() {
+    return sender.takePiece(state == State.OPEN);
+  }
+
+  @Override
+  public @Nullable BooleanSupplier pendingCopy() {
+    return pendingCopy;
   }
 
   private boolean canSend() throws IOException {
@@ -204,7 +224,22 @@ final class Link implements MessageTransport, Keepalive.Actions {
 
   @Override
   public void receive(MemorySegment target, long offset) {
-    inbox.remove(target, offset);
+    if (inbox.remove(target, offset)) {
+      onRead();
+    } else {
+      pendingCopy = receivePiece;
+    }
+  }
+
+  private boolean receivePiece() {
+    boolean more = inbox.removePiece();
+    if (!more) {
+      onRead();
+    }
+    return more;
+  }
+
+  private void onRead() {
     if (credits.backlog() != Credits.Backlog.LOW || state == State.ENDED) {
       pump.request();
     }

@@ -1,5 +1,7 @@
 package io.proverb.smbdirect;
 
+import static io.proverb.plugin.MessageTransport.PIECE_BYTES;
+
 import io.proverb.plugin.Endpoint;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.Task;
@@ -7,6 +9,7 @@ import io.proverb.verbs.Timer;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outgoing direction: cuts messages into fragments, and decides what takes each free slot and
@@ -32,6 +35,13 @@ final class Sender {
   private int heldOffset;
   private int heldLength;
   private long heldBehind;
+
+  // The end of a long message that is still only in its caller's memory, which is one of the two.
+  private int uncopied;
+  private MemorySegment caller = MemorySegment.NULL;
+  private long callerOffset;
+  private ByteBuffer @Nullable [] callerParts;
+
   private boolean published;
   private boolean inTrain;
   private long token = MessageTransport.NO_TOKEN;
@@ -78,29 +88,84 @@ final class Sender {
   }
 
   /**
-   * Takes a message once {@link #isWritable}, and keeps a copy of the part that cannot leave yet.
+   * Takes a message once {@link #isWritable}, and keeps a copy of the part that cannot leave yet. A
+   * long one is left to {@link #takePiece}.
    */
   void send(MemorySegment source, long offset, int length, long invalidate) {
+    if (length > PIECE_BYTES) {
+      caller = source;
+      callerOffset = offset;
+      beginInPieces(length, invalidate);
+      return;
+    }
     int sent = begin(source, offset, length, invalidate);
     if (sent < length) {
-      held.copy(source, offset, sent, length);
+      held.copy(source, offset, sent, length, length);
       hold(sent, length);
     }
   }
 
   /** Takes a message in parts. */
   void send(ByteBuffer[] parts, int length) {
-    held.gather(parts, length);
+    if (length > PIECE_BYTES) {
+      callerParts = parts;
+      beginInPieces(length, MessageTransport.NO_TOKEN);
+      return;
+    }
+    held.gather(parts, 0, length, length);
     int sent = begin(held.memory(), 0, length, MessageTransport.NO_TOKEN);
     if (sent < length) {
       hold(sent, length);
     }
   }
 
-  private int begin(MemorySegment source, long offset, int length, long invalidate) {
+  private void beginInPieces(int length, long invalidate) {
+    openMessage(invalidate);
+    heldOffset = 0;
+    heldLength = length;
+    uncopied = length;
+    published = false;
+  }
+
+  /**
+   * Posts or keeps the next whole fragments of a long message.
+   *
+   * @return whether there are more
+   */
+  boolean takePiece(boolean mayPost) {
+    int length = heldOffset + heldLength;
+    int from = length - uncopied;
+    int piece = Math.min(uncopied, Math.max(1, PIECE_BYTES / fragmentSize) * fragmentSize);
+    int to = from + piece;
+    uncopied -= piece;
+    if (callerParts != null) {
+      held.gather(callerParts, from, to, length);
+    } else {
+      if (mayPost && from == heldOffset && transfers.hasPosted(heldBehind)) {
+        advance(sendFragments(caller, callerOffset + from, piece));
+      }
+      if (heldOffset < to) {
+        held.copy(caller, callerOffset, Math.max(from, heldOffset), to, length);
+      }
+    }
+    if (uncopied == 0) {
+      caller = MemorySegment.NULL;
+      callerParts = null;
+    }
+    if (mayPost) {
+      pump();
+    }
+    return uncopied > 0;
+  }
+
+  private void openMessage(long invalidate) {
     messageNumber++;
     token = invalidate;
     heldBehind = transfers.lastWrite();
+  }
+
+  private int begin(MemorySegment source, long offset, int length, long invalidate) {
+    openMessage(invalidate);
     if (!transfers.hasPosted(heldBehind)) {
       return 0;
     }
@@ -169,21 +234,25 @@ final class Sender {
     if (transfers.post()) {
       sendHeld();
     }
-    if (heldLength > 0) {
+    if (heldLength > 0 && uncopied == 0) {
       queue.pollSoon();
-    } else if (refused && canSend()) {
+    } else if (refused && heldLength == 0 && canSend()) {
       refused = false;
       endpoint.signalWritable();
     }
   }
 
   private void sendHeld() {
-    if (heldLength > 0 && transfers.hasPosted(heldBehind)) {
-      int sent = sendFragments(held.memory(), heldOffset, heldLength);
-      heldOffset += sent;
-      heldLength -= sent;
-      published = published || (inTrain && held.publish(messageNumber, heldOffset));
+    if (heldLength > uncopied && transfers.hasPosted(heldBehind)) {
+      advance(sendFragments(held.memory(), heldOffset, heldLength - uncopied));
+      published =
+          published || (inTrain && uncopied == 0 && held.publish(messageNumber, heldOffset));
     }
+  }
+
+  private void advance(int sent) {
+    heldOffset += sent;
+    heldLength -= sent;
   }
 
   /** Every fragment but the last is full: Linux can hang on a message that comes in too many. */
@@ -191,10 +260,11 @@ final class Sender {
     int sent = 0;
     while (sent < length && canSend()) {
       int size = Math.min(fragmentSize, length - sent);
-      post(source, offset + sent, size, length - sent - size, token);
+      int remaining = length - sent - size + uncopied;
+      post(source, offset + sent, size, remaining, token);
       token = MessageTransport.NO_TOKEN;
       sent += size;
-      inTrain = sent < length;
+      inTrain = remaining > 0;
     }
     queue.flush();
     return sent;

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A message connection's transport, with its faults contained. Called inside the shard. */
@@ -19,6 +20,12 @@ final class MessagePath implements DataPath {
   private final BufferViews sources = new BufferViews();
   private final BufferViews targets = new BufferViews();
   private @Nullable MessageTransport transport;
+
+  /** Threads that are between the pieces of a long message. */
+  private int copiers;
+
+  private boolean receiving;
+  private boolean readerTurnedAway;
 
   MessagePath(Session session, MessageTransport transport) {
     this.session = session;
@@ -42,6 +49,7 @@ final class MessagePath implements DataPath {
     } catch (RuntimeException | Error fault) {
       throw session.fault(fault);
     }
+    copyInPieces(length);
     message.position(message.limit());
     sentBytes += length;
     return true;
@@ -61,6 +69,7 @@ final class MessagePath implements DataPath {
     } catch (RuntimeException | Error fault) {
       throw session.fault(fault);
     }
+    copyInPieces(length);
     for (ByteBuffer part : parts) {
       part.position(part.limit());
     }
@@ -70,6 +79,10 @@ final class MessagePath implements DataPath {
 
   int nextLength() throws IOException {
     session.requireOpen();
+    if (receiving) {
+      readerTurnedAway = true;
+      return 0;
+    }
     try {
       return transport().nextLength();
     } catch (RuntimeException | Error fault) {
@@ -87,8 +100,58 @@ final class MessagePath implements DataPath {
     } catch (RuntimeException | Error fault) {
       throw session.fault(fault);
     }
+    if (length > MessageTransport.PIECE_BYTES) {
+      receiveInPieces(length);
+    }
     target.position(target.position() + length);
     receivedBytes += length;
+  }
+
+  private void receiveInPieces(int length) throws IOException {
+    receiving = true;
+    try {
+      copyInPieces(length);
+    } finally {
+      receiving = false;
+      if (readerTurnedAway) {
+        readerTurnedAway = false;
+        session.signalReadable();
+      }
+    }
+  }
+
+  /**
+   * Does the copying that the transport has put off, and lets other callers in before each piece.
+   */
+  private void copyInPieces(int length) throws IOException {
+    if (length <= MessageTransport.PIECE_BYTES) {
+      return;
+    }
+    copiers++;
+    try {
+      BooleanSupplier piece = transport().pendingCopy();
+      for (boolean more = piece != null;
+          more;
+          more = Objects.requireNonNull(piece).getAsBoolean()) {
+        session.shard.leave();
+        session.shard.enterToCopy(length);
+        if (session.scope().isClosed()) {
+          session.requireOpen();
+        }
+      }
+    } catch (RuntimeException | Error fault) {
+      throw session.fault(fault);
+    } finally {
+      copiers--;
+      if (session.heldBack) {
+        session.shard.task(session::resume).request();
+      }
+    }
+  }
+
+  @Override
+  public boolean isInUse() {
+    return copiers > 0;
   }
 
   boolean isWritable() {
