@@ -50,6 +50,17 @@ public interface WorkQueue extends AutoCloseable {
    */
   void pollSoon();
 
+  /**
+   * Says whether accepted data waits for the peer to make room. While it does the shard stays
+   * polled, though a writer that calls back to back is left to do that, for up to a millisecond at
+   * a time.
+   */
+  default void setBacklog(boolean waiting) {
+    if (waiting) {
+      pollSoon();
+    }
+  }
+
   /** Fails the queue pair, so that every outstanding request completes. */
   void disconnect();
 

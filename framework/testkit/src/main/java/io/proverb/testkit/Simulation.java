@@ -157,7 +157,8 @@ public final class Simulation implements AutoCloseable {
      * whose application makes no calls only looks in now and then.
      */
     public boolean demandsPolling() {
-      return shards.stream().anyMatch(shard -> shard.get(shard::hasDemands));
+      return shards.stream()
+          .anyMatch(shard -> shard.get(() -> shard.hasDemands() || shard.hasBacklogs()));
     }
 
     /** Its IP address. */

@@ -95,8 +95,12 @@ final class SendQueue {
     }
   }
 
-  void pollSoon() {
-    queue.pollSoon();
+  /** Says whether an accepted message waits, for a slot or else for the peer's credits. */
+  void setBacklog(boolean waiting) {
+    queue.setBacklog(waiting);
+    if (waiting && !hasSlot()) {
+      queue.pollSoon();
+    }
   }
 
   /** The payload of the sends that failed, and of those that are not known to have left. */

@@ -181,7 +181,7 @@ final class Sender {
     heldOffset = sent;
     heldLength = length - sent;
     published = inTrain && held.publish(messageNumber, sent);
-    queue.pollSoon();
+    queue.setBacklog(true);
   }
 
   /** Has some message go out soon: the next fragment, or else an empty one. */
@@ -234,9 +234,8 @@ final class Sender {
     if (transfers.post()) {
       sendHeld();
     }
-    if (heldLength > 0 && uncopied == 0) {
-      queue.pollSoon();
-    } else if (refused && heldLength == 0 && canSend()) {
+    queue.setBacklog(heldLength > 0 && uncopied == 0);
+    if (refused && heldLength == 0 && canSend()) {
       refused = false;
       endpoint.signalWritable();
     }

@@ -135,6 +135,7 @@ final class MessagePath implements DataPath {
           more = Objects.requireNonNull(piece).getAsBoolean()) {
         session.shard.leave();
         session.shard.enterToCopy(length);
+        session.shard.poller().onCall();
         if (session.scope().isClosed()) {
           session.requireOpen();
         }

@@ -122,7 +122,7 @@ final class BackgroundThread implements Runnable {
     if (poller.isSelecting()) {
       return watching ? intervalNs : Shard.FOREVER;
     }
-    if (poller.hasSleepers() && !poller.isAttended()) {
+    if (poller.hasDependents() && !poller.isAttended()) {
       intervalNs = SHORT_INTERVAL_NS;
     }
     return Math.clamp(shard.untilNextTimer(), 1, intervalNs);

@@ -6,11 +6,12 @@ package io.proverb.core.poll;
 final class CallRate {
   private static final long WINDOW_NS = 500_000;
   private static final long BUSY_SPACING_NS = 50_000;
+  private static final long BULK_SPACING_NS = 500_000;
 
   private int calls;
   private int callsAtStart;
   private long startNs;
-  private boolean busy;
+  private long spacingNs = Long.MAX_VALUE;
 
   /** Counts a call, and returns {@link #calls}. */
   int count() {
@@ -23,12 +24,23 @@ final class CallRate {
   }
 
   boolean isBusy(long nowNs) {
+    return spacingNs(nowNs) <= BUSY_SPACING_NS;
+  }
+
+  /** The same for a writer of bulk data, whose calls take long. */
+  boolean isStreaming(long nowNs) {
+    return spacingNs(nowNs) <= BULK_SPACING_NS;
+  }
+
+  /** The time between calls in the last window. */
+  private long spacingNs(long nowNs) {
     long elapsedNs = nowNs - startNs;
     if (elapsedNs >= WINDOW_NS || elapsedNs < 0) {
-      busy = elapsedNs > 0 && (calls - callsAtStart) * BUSY_SPACING_NS >= elapsedNs;
+      int made = calls - callsAtStart;
+      spacingNs = elapsedNs > 0 && made > 0 ? elapsedNs / made : Long.MAX_VALUE;
       callsAtStart = calls;
       startNs = nowNs;
     }
-    return busy;
+    return spacingNs;
   }
 }

@@ -234,8 +234,13 @@ public final class ThreadedPoller implements Poller {
     return stopped;
   }
 
-  boolean hasSleepers() {
+  private boolean hasSleepers() {
     return parked > 0 || absent.get() > 0;
+  }
+
+  /** Whether a sleeping thread or accepted data depends on this shard being polled. */
+  boolean hasDependents() {
+    return hasSleepers() || shard.hasBacklogs();
   }
 
   /** Whether a channel was added so lately that its peer's first messages are due. */
@@ -254,6 +259,7 @@ public final class ThreadedPoller implements Poller {
     return !shard.hasDemands()
         && !channels.awaitsOutput()
         && !isSettingUp()
+        && (!shard.hasBacklogs() || rate.isStreaming(shard.refreshTime()))
         && (!(oneMoreSleeper || hasSleepers()) || rate.isBusy(shard.refreshTime()));
   }
 
@@ -283,7 +289,7 @@ public final class ThreadedPoller implements Poller {
       if (pollDue || channels.cancelled || !mayGoUnattended(false)) {
         background.takeOver();
       } else {
-        background.keepWatch(hasSleepers());
+        background.keepWatch(hasDependents());
       }
     }
     pollDue = false;
@@ -292,7 +298,7 @@ public final class ThreadedPoller implements Poller {
   @Override
   public void onCall() {
     int calls = rate.count();
-    if (calls % CALLS_PER_POLL == 0 && hasSleepers() && !selecting) {
+    if (calls % CALLS_PER_POLL == 0 && hasDependents() && !selecting) {
       shard.poll();
       if (calls % CALLS_PER_SELECT == 0) {
         pollChannels();

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * scope.
  */
 final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRouter.Owner {
+  private final Shard shard;
   private final RevocableScope scope;
   private final Device device;
   private final QueueHandler handler;
@@ -38,6 +39,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
   private final QueueCapacity capacity;
   private final PollDemand demand;
   private boolean completionDue;
+  private boolean backlogged;
   private boolean closed;
 
   /** Makes the queue pair itself. */
@@ -54,6 +56,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
       @Nullable ConnectionId connection,
       Maker maker)
       throws VerbsException {
+    this.shard = shard;
     this.scope = scope;
     this.device = device;
     this.handler = handler;
@@ -128,6 +131,17 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
   }
 
   @Override
+  public void setBacklog(boolean waiting) {
+    if (waiting != backlogged && !closed) {
+      backlogged = waiting;
+      shard.countBacklog(waiting ? 1 : -1);
+      if (waiting) {
+        polling.request(); // The peer may have made room already.
+      }
+    }
+  }
+
+  @Override
   public SharedMemory map(Scope owner, long address, int remoteKey, long length)
       throws VerbsException {
     var mapping =
@@ -183,6 +197,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
     if (closed) {
       return;
     }
+    setBacklog(false);
     closed = true;
     lease.release();
     if (connection == null) {

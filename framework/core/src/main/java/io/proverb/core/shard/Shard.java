@@ -46,6 +46,7 @@ public final class Shard implements Reactor {
   private long recentNs;
   private int sweepAt;
   private boolean reviewDue;
+  private int backlogs;
 
   /** Makes a shard, and its poller with {@code polling}. */
   public Shard(LongSupplier clock, Function<Shard, Poller> polling) {
@@ -135,6 +136,17 @@ public final class Shard implements Reactor {
       demands.removeFirst();
     }
     return !demands.isEmpty();
+  }
+
+  /** From inside, counts a queue in or out whose accepted data waits for its peer. */
+  public void countBacklog(int change) {
+    backlogs += change;
+    reviewDue = true;
+  }
+
+  /** Whether there is such a queue. */
+  public boolean hasBacklogs() {
+    return backlogs > 0;
   }
 
   /** Whether the current thread is inside. */

@@ -311,7 +311,6 @@ public final class Link implements QueueHandler {
       sender.onCompleted(tag - LinkSender.SEND_TAG, succeeded);
       group.onSendCompleted();
     }
-    sender.pollForBacklogs();
     if (state == State.DRAINING && receiver.posted() == 0 && sender.isIdle()) {
       drained.request();
     }

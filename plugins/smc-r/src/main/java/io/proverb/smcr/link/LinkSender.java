@@ -146,14 +146,7 @@ public final class LinkSender {
    */
   public void countBacklog(int change) {
     backlogs += change;
-    pollForBacklogs();
-  }
-
-  /** Their writers may never come back, and any completion ends a request to poll. */
-  void pollForBacklogs() {
-    if (backlogs > 0 && !stopped) {
-      queue.pollSoon();
-    }
+    queue.setBacklog(backlogs > 0);
   }
 
   /** Returns a slot, and its credit, that was taken and not used. */
