@@ -105,11 +105,7 @@ final class BackgroundThread implements Runnable {
     shard.counters().wakeUps().increment();
     poller.channels.runArrivalHandlers();
     boolean idle = poller.rate.calls() == callsSeen;
-    // First, since a provider may leave the wake-up of a served message unread until it is idle.
-    int completions = poller.catchUp();
-    boolean neglected = poller.pollChannels() > 0;
-    completions += shard.poll();
-    boolean urgent = shortIntervalWanted || neglected || completions >= NEGLECTED_COMPLETIONS;
+    boolean urgent = serveOnce() || shortIntervalWanted;
     boolean wanted = leadWanted || (idle && (urgent || intervalNs == LONG_INTERVAL_NS));
     intervalNs = urgent ? SHORT_INTERVAL_NS : Math.min(2 * intervalNs, LONG_INTERVAL_NS);
     shortIntervalWanted = false;
@@ -126,6 +122,25 @@ final class BackgroundThread implements Runnable {
       intervalNs = SHORT_INTERVAL_NS;
     }
     return Math.clamp(shard.untilNextTimer(), 1, intervalNs);
+  }
+
+  /**
+   * Returns whether the shard had been neglected. It takes one batch at most, since more would only
+   * move data out of the way of a reader that is busy.
+   */
+  private boolean serveOnce() {
+    int completions = shard.poll();
+    if (completions > 0 && completions < NEGLECTED_COMPLETIONS) {
+      // A provider may leave the wake-up of a served message unread until a poll finds nothing.
+      completions += shard.poll();
+    }
+    if (poller.pollChannels() == 0) {
+      return completions >= NEGLECTED_COMPLETIONS;
+    }
+    if (completions == 0) {
+      shard.poll();
+    }
+    return true;
   }
 
   private void lead() {

@@ -339,19 +339,11 @@ public final class ThreadedPoller implements Poller {
   /** First takes in what has arrived, so that a stall of this process is not blamed on a peer. */
   private void fireTimers() {
     if (shard.hasTimerDue()) {
-      catchUp();
+      for (int i = 0, found = 1; i < CATCH_UP_POLLS && found > 0; i++) {
+        found = shard.poll();
+      }
       shard.expireTimers();
     }
-  }
-
-  /** Polls until nothing is found, within a bound, and returns how much was. */
-  int catchUp() {
-    int total = 0;
-    for (int i = 0, found = 1; i < CATCH_UP_POLLS && found > 0; i++) {
-      found = shard.poll();
-      total += found;
-    }
-    return total;
   }
 
   @Override
