@@ -84,7 +84,7 @@ public final class AdaptiveWait implements WaitStrategy {
     boolean inCrowd = RATE.isCrowd(intervalNs, startNs) && !Thread.currentThread().isVirtual();
     boolean ready = inCrowd ? takeTurns(source) : spinAlone(source, intervalNs, timeoutNs);
     if ((inCrowd || !ready) && ++slowWaits % WaitRate.BATCH == 0) {
-      RATE.add(System.nanoTime());
+      RATE.add(intervalNs, System.nanoTime());
     }
     return ready;
   }

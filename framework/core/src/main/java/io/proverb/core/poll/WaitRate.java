@@ -20,32 +20,45 @@ final class WaitRate {
   private static final int CROWD = 4;
 
   private final int processors;
-  private final AtomicInteger waits = new AtomicInteger();
+  private final AtomicInteger batches = new AtomicInteger();
+  private final AtomicInteger batchesInTurn = new AtomicInteger();
   private volatile long windowStartNs;
 
   /** The time between waits on one processor, in the last window. */
-  private volatile long spacingNs = Long.MAX_VALUE;
+  private volatile long spacingNs = WINDOW_NS;
+
+  /** Whether most of those waits were a crowd's, and not those of a few busy connections. */
+  private volatile boolean crowded;
 
   WaitRate(int processors, long nowNs) {
     this.processors = processors;
     windowStartNs = nowNs;
   }
 
-  /** Counts a batch of waits. */
-  void add(long nowNs) {
-    waits.addAndGet(BATCH);
+  /**
+   * Counts a batch of waits, whose last came {@code intervalNs} after its connection's previous
+   * one.
+   */
+  void add(long intervalNs, long nowNs) {
+    batches.incrementAndGet();
+    if (takesTurns(intervalNs)) {
+      batchesInTurn.incrementAndGet();
+    }
     long elapsedNs = nowNs - windowStartNs;
     if (elapsedNs >= WINDOW_NS) {
       windowStartNs = nowNs;
-      spacingNs = elapsedNs * processors / Math.max(1, waits.getAndSet(0));
+      int all = Math.max(1, batches.getAndSet(0));
+      spacingNs = elapsedNs / BATCH * processors / all;
+      crowded = 2 * batchesInTurn.getAndSet(0) > all && spacingNs <= DENSE_SPACING_NS;
     }
   }
 
   /** Whether a connection whose waits are {@code intervalNs} apart is one of such a crowd. */
   boolean isCrowd(long intervalNs, long nowNs) {
-    long spacing = spacingNs;
-    return spacing <= DENSE_SPACING_NS
-        && intervalNs >= CROWD * spacing
-        && nowNs - windowStartNs < 2 * WINDOW_NS;
+    return crowded && takesTurns(intervalNs) && nowNs - windowStartNs < 2 * WINDOW_NS;
+  }
+
+  private boolean takesTurns(long intervalNs) {
+    return intervalNs >= CROWD * spacingNs;
   }
 }
