@@ -5,12 +5,15 @@ import io.proverb.Listener;
 import io.proverb.Proverb;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,6 +29,7 @@ import picocli.CommandLine.Parameters;
 final class DemoCommand extends ProverbCommand {
   private static final int SAMPLE_MIB = 64;
   private static final int ROUNDS = 15;
+  private static final int LONGEST_FACTOR = 3;
   private static final String NOWHERE =
       System.getProperty("os.name").startsWith("Windows") ? "NUL" : "/dev/null";
 
@@ -38,7 +42,9 @@ final class DemoCommand extends ProverbCommand {
   @Option(
       names = "--time",
       paramLabel = "TIME",
-      description = "How long to measure each path. Default: 3s.")
+      description =
+          "How long to measure each path: up to three times this while the JIT compiler is busy."
+              + " Default: 3s.")
   Duration time = Duration.ofSeconds(3);
 
   @Mixin LocalPaths paths = new LocalPaths();
@@ -88,18 +94,35 @@ final class DemoCommand extends ProverbCommand {
     return 0;
   }
 
-  /** The paths take turns, so that what else the host does falls on all alike. */
+  /**
+   * The paths take turns, so that what else the host does falls on all alike. Only the later half
+   * counts, and on a small machine the JIT compiler can fill that too, so the run then goes on
+   * until half of it was quiet.
+   */
   private void measure(List<DemoPath> compared) throws IOException {
     Duration turn = time.dividedBy(2 * ROUNDS);
+    long wantedNs = time.toNanos() * compared.size();
     long startNs = System.nanoTime();
-    do {
+    long busyNs = 0;
+    for (long ranNs = 0; ranNs <= Math.clamp(2 * busyNs, wantedNs, LONGEST_FACTOR * wantedNs); ) {
+      long compiledMs = compilerMs();
       for (DemoPath path : compared) {
         path.timeTransfers(turn);
       }
       for (DemoPath path : compared) {
         path.timeRoundTrips(turn);
       }
-    } while (System.nanoTime() - startNs < time.toNanos() * compared.size());
+      long roundNs = System.nanoTime() - startNs - ranNs;
+      ranNs += roundNs;
+      if (TimeUnit.MILLISECONDS.toNanos(compilerMs() - compiledMs) > roundNs / 2) {
+        busyNs += roundNs;
+      }
+    }
+  }
+
+  private static long compilerMs() {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    return compiler == null ? 0 : compiler.getTotalCompilationTime();
   }
 
   private static Table table(List<DemoPath> compared) {
