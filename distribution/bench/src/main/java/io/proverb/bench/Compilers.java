@@ -21,7 +21,7 @@ final class Compilers {
 
   /** The processor time that they have taken. */
   static long cpuNs(Process jvm) throws IOException {
-    try (Stream<Path> threads = threadsOf(jvm)) {
+    try (Stream<Path> threads = Files.list(threadsOf(jvm))) {
       return threads.mapToLong(Compilers::cpuNs).sum();
     }
   }
@@ -37,13 +37,13 @@ final class Compilers {
   }
 
   private static boolean areRunning(Process jvm) throws IOException {
-    try (Stream<Path> threads = threadsOf(jvm)) {
+    try (Stream<Path> threads = Files.list(threadsOf(jvm))) {
       return threads.anyMatch(Compilers::isRunningCompiler);
     }
   }
 
-  private static Stream<Path> threadsOf(Process jvm) throws IOException {
-    return Files.list(Path.of("/proc/" + jvm.pid() + "/task"));
+  private static Path threadsOf(Process jvm) {
+    return Path.of("/proc/" + jvm.pid() + "/task");
   }
 
   private static boolean isRunningCompiler(Path thread) {
