@@ -116,6 +116,8 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <archive>${project.basedir}/../runtime/target/proverb-${project.version}.tar.gz</archive>
+            <!-- Two shards open their channel when they first meet, which a count of descriptors would take for a leak. -->
+            <proverb.dispatchers>1</proverb.dispatchers>
           </systemPropertyVariables>
         </configuration>
         <executions>
