@@ -116,7 +116,9 @@ final class Transfers implements Placement {
       }
       posted = true;
     }
-    queue.flush();
+    if (posted) {
+      queue.flush();
+    }
     return posted;
   }
 

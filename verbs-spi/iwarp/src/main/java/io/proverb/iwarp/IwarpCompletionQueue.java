@@ -20,6 +20,7 @@ final class IwarpCompletionQueue implements CompletionQueue {
 
   final IwarpDevice device;
   final Set<IwarpQueuePair> queuePairs = new LinkedHashSet<>();
+  private final int capacity;
   private final long[] ids;
   private final CompletionStatus[] statuses;
   private final Opcode[] opcodes;
@@ -39,17 +40,19 @@ final class IwarpCompletionQueue implements CompletionQueue {
 
   IwarpCompletionQueue(IwarpDevice device, int capacity) {
     this.device = device;
-    ids = new long[capacity];
-    statuses = new CompletionStatus[capacity];
-    opcodes = new Opcode[capacity];
-    lengths = new int[capacity];
-    details = new int[capacity];
-    senders = new SendQueue[capacity];
+    this.capacity = capacity;
+    int slots = Integer.highestOneBit(2 * capacity - 1);
+    ids = new long[slots];
+    statuses = new CompletionStatus[slots];
+    opcodes = new Opcode[slots];
+    lengths = new int[slots];
+    details = new int[slots];
+    senders = new SendQueue[slots];
   }
 
   @Override
   public int capacity() {
-    return ids.length;
+    return capacity;
   }
 
   @Override
@@ -71,7 +74,7 @@ final class IwarpCompletionQueue implements CompletionQueue {
       } else if (details[head] != 0) {
         batch[i].setInvalidatedKey(details[head]);
       }
-      head = head + 1 == ids.length ? 0 : head + 1;
+      head = (head + 1) & (ids.length - 1);
     }
     size -= count;
     return count;
@@ -94,12 +97,11 @@ final class IwarpCompletionQueue implements CompletionQueue {
       int length,
       int detail,
       @Nullable SendQueue sender) {
-    if (size == ids.length || overflowed) {
+    if (size == capacity || overflowed) {
       overflow();
       return;
     }
-    int tail = head + size++;
-    tail -= tail >= ids.length ? ids.length : 0;
+    int tail = (head + size++) & (ids.length - 1);
     ids[tail] = id;
     statuses[tail] = status;
     opcodes[tail] = opcode;
@@ -122,7 +124,7 @@ final class IwarpCompletionQueue implements CompletionQueue {
     VerbsException cause =
         new VerbsException(
             VerbsException.Reason.DEVICE_FAILURE,
-            "a completion queue of " + ids.length + " entries overflowed; make it larger");
+            "a completion queue of " + capacity + " entries overflowed; make it larger");
     device.driver.reactor.execute(
         () -> {
           List.copyOf(queuePairs).forEach(queuePair -> queuePair.fail(cause));

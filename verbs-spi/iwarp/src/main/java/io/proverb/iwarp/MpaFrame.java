@@ -8,7 +8,8 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An MPA request or reply.
+ * An MPA request or reply. Its buffers are direct, as the data path's are: one of another class
+ * would have the JIT compiler throw away the socket code that other connections are running.
  *
  * @param enhancedWord the IRD, ORD and peer-to-peer bits of revision 2, if it is {@link #enhanced}
  * @param privateData the application's bytes, which follow that word
@@ -72,7 +73,7 @@ record MpaFrame(Kind kind, int flags, int revision, int enhancedWord, ByteBuffer
 
   ByteBuffer encode() {
     int length = privateData.remaining() + (enhanced() ? Integer.BYTES : 0);
-    ByteBuffer out = ByteBuffer.allocate(HEADER_BYTES + length);
+    ByteBuffer out = ByteBuffer.allocateDirect(HEADER_BYTES + length);
     out.put(kind.key.getBytes(StandardCharsets.US_ASCII));
     out.put((byte) flags).put((byte) revision).putShort((short) length);
     if (enhanced()) {
@@ -84,7 +85,7 @@ record MpaFrame(Kind kind, int flags, int revision, int enhancedWord, ByteBuffer
   /** Collects one frame. It never has room for a byte beyond it, as that belongs to an FPDU. */
   static final class Decoder {
     private final Kind kind;
-    private final ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + MAX_PRIVATE_BYTES);
+    private final ByteBuffer bytes = ByteBuffer.allocateDirect(HEADER_BYTES + MAX_PRIVATE_BYTES);
 
     Decoder(Kind kind) {
       this.kind = kind;

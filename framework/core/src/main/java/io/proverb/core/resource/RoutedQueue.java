@@ -1,6 +1,7 @@
 package io.proverb.core.resource;
 
 import io.proverb.core.shard.CompletionRouter;
+import io.proverb.core.shard.LayerCalls;
 import io.proverb.core.shard.PollDemand;
 import io.proverb.core.shard.Shard;
 import io.proverb.plugin.QueueHandler;
@@ -93,7 +94,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
   public void onCompletion(int tag, Completion completion) {
     completionDue = false;
     try {
-      handler.onCompletion(tag, completion);
+      LayerCalls.complete(handler, tag, completion);
     } catch (Throwable fault) {
       scope.fault(fault);
     }
@@ -177,7 +178,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
 
   @Override
   public void post(SendRequest first) {
-    queuePair.post(first);
+    LayerCalls.post(queuePair, first);
   }
 
   @Override

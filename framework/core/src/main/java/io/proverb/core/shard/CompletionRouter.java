@@ -101,7 +101,7 @@ public final class CompletionRouter {
   }
 
   private int poll(SharedQueue queue) {
-    int count = queue.completions.poll(batch);
+    int count = LayerCalls.poll(queue.completions, batch);
     if (count == 0 && queue.draining > 0) {
       queue.reserved -= queue.draining;
       queue.draining = 0;

@@ -340,7 +340,7 @@ public final class Shard implements Reactor {
     for (Deferred next; count < DEFERRED_BATCH && (next = deferred.poll()) != null; count++) {
       next.requested = false;
       try {
-        next.action.run();
+        LayerCalls.run(next.action);
       } catch (RuntimeException | LinkageError e) {
         reportFault(e);
       }
