@@ -40,6 +40,14 @@ public interface Driver extends AutoCloseable {
     return Optional.empty();
   }
 
+  /**
+   * What this provider can ask of the system's scheduler, for any connection's threads. All drivers
+   * of a provider give the same object.
+   */
+  default Optional<WakeUpBoost> wakeUpBoost() {
+    return Optional.empty();
+  }
+
   /** Closes the driver and everything made from it that is still open. */
   @Override
   void close();

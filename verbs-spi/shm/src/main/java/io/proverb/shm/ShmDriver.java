@@ -22,6 +22,7 @@ import io.proverb.verbs.Rendezvous;
 import io.proverb.verbs.Route;
 import io.proverb.verbs.VerbsException;
 import io.proverb.verbs.VerbsException.Reason;
+import io.proverb.verbs.WakeUpBoost;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -148,6 +149,11 @@ final class ShmDriver implements Driver {
   @Override
   public Optional<Rendezvous> rendezvous() {
     return Optional.of(new ShmRendezvous(context));
+  }
+
+  @Override
+  public Optional<WakeUpBoost> wakeUpBoost() {
+    return ShortTimeSlice.ifAllowed();
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.proverb.core.shard.Poller;
 import io.proverb.core.shard.WaitStrategy;
 import io.proverb.core.shard.Waits;
 import io.proverb.plugin.ConcurrentStream;
+import io.proverb.verbs.WakeUpBoost;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -317,8 +318,12 @@ final class ConcurrentPath extends StreamPath implements EventSource.Probe {
       shard.counters().sleeps().increment();
       shard.poller().addSleeper();
       asleep = true;
+      WakeUpBoost boost = direction.signal.strategy().boost();
       hook.arm();
       try {
+        if (boost != null) {
+          boost.begin();
+        }
         if (leftNs > 0 && !isOver()) {
           if (reads) {
             stream().awaitReadable(leftNs);
@@ -327,6 +332,9 @@ final class ConcurrentPath extends StreamPath implements EventSource.Probe {
           }
         }
       } finally {
+        if (boost != null) {
+          boost.end();
+        }
         hook.disarm();
         asleep = false;
         shard.poller().removeSleeper();

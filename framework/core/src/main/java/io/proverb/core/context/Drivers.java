@@ -64,6 +64,7 @@ public final class Drivers {
     }
     problems.remove(provider);
     open.put(provider, driver);
+    driver.wakeUpBoost().ifPresent(instance.platform::offer);
     return driver;
   }
 
@@ -199,6 +200,7 @@ public final class Drivers {
     problems.remove(provider);
     Driver driver = open.remove(provider);
     if (driver != null) {
+      driver.wakeUpBoost().ifPresent(instance.platform::withdraw);
       driver.close();
     }
   }

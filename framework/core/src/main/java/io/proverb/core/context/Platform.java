@@ -2,6 +2,7 @@ package io.proverb.core.context;
 
 import io.proverb.core.shard.Shard;
 import io.proverb.core.tcp.Network;
+import io.proverb.verbs.WakeUpBoost;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
@@ -28,6 +29,12 @@ public interface Platform {
   default Runnable atExit(Runnable action) {
     return () -> {};
   }
+
+  /** Has threads that wait use this boost, until it is withdrawn. */
+  default void offer(WakeUpBoost boost) {}
+
+  /** Lets go of a boost, because its provider is leaving. */
+  default void withdraw(WakeUpBoost boost) {}
 
   /** Lets idle threads go, because the instance has closed. */
   default void close() {}

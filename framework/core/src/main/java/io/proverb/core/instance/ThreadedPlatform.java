@@ -11,6 +11,7 @@ import io.proverb.core.shard.WaitStrategy;
 import io.proverb.core.tcp.Network;
 import io.proverb.core.tcp.NioNetwork;
 import io.proverb.settings.Settings;
+import io.proverb.verbs.WakeUpBoost;
 import java.lang.management.ManagementFactory;
 import java.nio.channels.spi.SelectorProvider;
 import java.security.SecureRandom;
@@ -19,8 +20,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** Real threads, time and sockets. */
 public final class ThreadedPlatform implements Platform {
@@ -28,6 +31,7 @@ public final class ThreadedPlatform implements Platform {
 
   private final SelectorProvider channels;
   private final Supplier<WaitStrategy> strategies;
+  private final AtomicReference<@Nullable WakeUpBoost> offered = new AtomicReference<>();
 
   /** Not virtual threads: the first of those opens descriptors, and a failure then is for ever. */
   private final ExecutorService outside =
@@ -46,7 +50,8 @@ public final class ThreadedPlatform implements Platform {
     long spinNs = settings.get(InstanceSettings.SPIN).toNanos();
     strategies =
         switch (settings.get(InstanceSettings.WAIT)) {
-          case ADAPTIVE -> () -> spinNs == 0 ? BlockingWait.INSTANCE : new AdaptiveWait(spinNs);
+          case ADAPTIVE ->
+              () -> spinNs == 0 ? BlockingWait.INSTANCE : new AdaptiveWait(spinNs, offered::get);
           case SPIN -> BackoffWait::spinning;
           case BACKOFF -> () -> new BackoffWait(spinNs / 10, spinNs);
           case BLOCK -> () -> BlockingWait.INSTANCE;
@@ -88,6 +93,16 @@ public final class ThreadedPlatform implements Platform {
   @Override
   public Executor outside() {
     return outside;
+  }
+
+  @Override
+  public void offer(WakeUpBoost boost) {
+    offered.set(boost);
+  }
+
+  @Override
+  public void withdraw(WakeUpBoost boost) {
+    offered.compareAndSet(boost, null);
   }
 
   @Override

@@ -1,6 +1,9 @@
 package io.proverb.core.poll;
 
 import io.proverb.core.shard.WaitStrategy;
+import io.proverb.verbs.WakeUpBoost;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spins only where that pays: while waits follow each other closely, and for as long as recent
@@ -29,22 +32,25 @@ public final class AdaptiveWait implements WaitStrategy {
   private static final int CROWD_TURNS = 2;
 
   // Of the whole process, since its instances share the processors.
-  private static final BulkYield.PacedTraffic PACED = new BulkYield.PacedTraffic();
+  private static final MixedTraffic TRAFFIC = new MixedTraffic();
   private static final WaitRate RATE =
       new WaitRate(Runtime.getRuntime().availableProcessors(), System.nanoTime());
 
   private final long pacedNs;
+  private final Supplier<@Nullable WakeUpBoost> boosts;
   private final SpinBudget budget;
   private final YieldPolicy yields = new YieldPolicy();
-  private final BulkYield bulk = new BulkYield(PACED);
+  private final BulkYield bulk = new BulkYield(TRAFFIC);
   private long lastStartNs = System.nanoTime();
   private long lastLookNs = lastStartNs;
   private int closeWaits = CLOSE_STREAK;
   private int unanswered;
   private int slowWaits;
+  private boolean besideBulk;
 
   /** Makes a strategy that spins for {@code maxSpinNs}, or longer only after it has long paid. */
-  public AdaptiveWait(long maxSpinNs) {
+  public AdaptiveWait(long maxSpinNs, Supplier<@Nullable WakeUpBoost> boosts) {
+    this.boosts = boosts;
     pacedNs = PACED_FACTOR * maxSpinNs;
     budget = new SpinBudget(maxSpinNs);
   }
@@ -66,6 +72,12 @@ public final class AdaptiveWait implements WaitStrategy {
     }
   }
 
+  /** It costs four system calls, so only paced traffic beside bulk has it. */
+  @Override
+  public @Nullable WakeUpBoost boost() {
+    return besideBulk && !Thread.currentThread().isVirtual() ? boosts.get() : null;
+  }
+
   private long keepSpacing(long nowNs) {
     long dueNs = lastLookNs + ONE_WAY_SPACING_NS;
     for (lastLookNs = nowNs;
@@ -82,6 +94,7 @@ public final class AdaptiveWait implements WaitStrategy {
     long intervalNs = startNs - lastStartNs;
     lastStartNs = startNs;
     boolean inCrowd = RATE.isCrowd(intervalNs, startNs) && !Thread.currentThread().isVirtual();
+    besideBulk = false;
     boolean ready = inCrowd ? takeTurns(source) : spinAlone(source, intervalNs, timeoutNs);
     if ((inCrowd || !ready) && ++slowWaits % WaitRate.BATCH == 0) {
       RATE.add(intervalNs, System.nanoTime());
@@ -104,9 +117,7 @@ public final class AdaptiveWait implements WaitStrategy {
     long startNs = lastStartNs;
     closeWaits =
         intervalNs > pacedNs + budget.earnedNanos() ? 0 : Math.min(closeWaits + 1, CLOSE_STREAK);
-    if (closeWaits == 0) {
-      bulk.onPacedWait(startNs);
-    }
+    besideBulk = closeWaits < CLOSE_STREAK && bulk.onPacedWait(startNs);
     if (unanswered < ONE_WAY_STREAK) {
       unanswered++;
     } else {
@@ -118,7 +129,19 @@ public final class AdaptiveWait implements WaitStrategy {
     }
     return closeWaits == CLOSE_STREAK
         ? spinFrom(startNs, source, timeoutNs)
-        : round(source, 0) == Found.READY;
+        : takeArrived(source, found);
+  }
+
+  /**
+   * The reply may be right behind the completion of the request. An empty poll can be a system
+   * call.
+   */
+  private static boolean takeArrived(Source source, Found first) {
+    Found found = first;
+    for (int i = 0; i < POLLS_PER_ROUND && found == Found.PROGRESS; i++) {
+      found = source.poll(0);
+    }
+    return found == Found.READY;
   }
 
   private boolean spinFrom(long startNs, Source source, long timeoutNs) {

@@ -15,7 +15,9 @@ final class BlockedCaller extends Waiter implements WaitStrategy.Source {
   void spin(WaitStrategy strategy, long timeoutNs) {
     callsAtStart = poller.rate.count();
     poller.shard.counters().spins().increment();
-    poller.spin(strategy, this, timeoutNs);
+    if (!poller.spin(strategy, this, timeoutNs)) {
+      boost = strategy.boost();
+    }
   }
 
   /** Stays inside the shard if this poll ends the wait. */

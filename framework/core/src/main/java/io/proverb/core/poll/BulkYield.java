@@ -1,5 +1,7 @@
 package io.proverb.core.poll;
 
+import static io.proverb.core.poll.MixedTraffic.RECENT_NS;
+
 /**
  * When a thread that moves bulk data offers its processor to others. It hardly ever sleeps, so a
  * thread that is woken behind it could wait out a whole time slice. A yield may lose one, though,
@@ -9,35 +11,40 @@ final class BulkYield {
   /** Calls this close together are one run, which yields once it has lasted as long. */
   private static final long RUN_NS = 100_000;
 
-  private static final long RECENT_NS = 200_000_000;
+  /** Calls this close together are a stream, even if its thread does not have a processor. */
+  private static final long STREAM_NS = 500_000;
 
-  private final PacedTraffic paced;
+  private final MixedTraffic traffic;
   private long lastCallNs = System.nanoTime() - RECENT_NS;
   private long dueNs = lastCallNs;
 
-  /** When a connection that carries no bulk last began a paced wait. */
-  static final class PacedTraffic {
-    private volatile long lastNs = System.nanoTime() - RECENT_NS;
+  BulkYield(MixedTraffic traffic) {
+    this.traffic = traffic;
   }
 
-  BulkYield(PacedTraffic paced) {
-    this.paced = paced;
-  }
-
-  /** Hears of a wait that came long after the one before it. */
-  void onPacedWait(long nowNs) {
-    if (nowNs - lastCallNs >= RECENT_NS && nowNs - paced.lastNs >= RECENT_NS / 4) {
-      paced.lastNs = nowNs;
+  /**
+   * Hears of a wait that came long after the one before it.
+   *
+   * @return whether it is beside the bulk of another connection
+   */
+  boolean onPacedWait(long nowNs) {
+    if (nowNs - lastCallNs < RECENT_NS) {
+      return false;
     }
+    traffic.notePaced(nowNs);
+    return traffic.hasBulk(nowNs);
   }
 
   /** Hears of a call that moves bulk data, and says whether to yield. */
   boolean isDue(long nowNs) {
+    if (nowNs - lastCallNs <= STREAM_NS) {
+      traffic.noteBulk(nowNs);
+    }
     if (nowNs - lastCallNs > RUN_NS && nowNs - dueNs >= 0) {
       dueNs = nowNs + RUN_NS;
     }
     lastCallNs = nowNs;
-    return nowNs - dueNs >= 0 && nowNs - paced.lastNs < RECENT_NS;
+    return nowNs - dueNs >= 0 && traffic.hasPaced(nowNs);
   }
 
   void onYielded(long tookNs, long nowNs) {

@@ -105,6 +105,7 @@ public final class ThreadedPoller implements Poller {
       }
     } finally {
       signal.remove(me);
+      me.boost = null;
       spareCallers.push(me);
     }
   }
@@ -143,11 +144,13 @@ public final class ThreadedPoller implements Poller {
     shard.reviewOnLeaving();
     shard.leave();
     if (!me.isWoken()) {
+      me.beginBoost();
       if (limitNs == Shard.FOREVER) {
         LockSupport.park(this);
       } else {
         LockSupport.parkNanos(this, limitNs);
       }
+      me.endBoost();
     }
     me.resume();
     shard.enter();
@@ -188,11 +191,11 @@ public final class ThreadedPoller implements Poller {
         long timeoutNs = Math.min(limitNs, shard.untilNextTimer());
         selectionEndsNs = shard.now() + Math.min(timeoutNs, Long.MAX_VALUE / 2);
         channels.beforeSelecting();
-        collectOutside(timeoutNs);
+        sleepInSelector(me, timeoutNs);
         me.resume();
       } else if (!me.isWoken()) {
         channels.beforeSelecting();
-        collectOutside(0);
+        collectOutside();
       }
     } finally {
       selecting = false;
@@ -212,10 +215,21 @@ public final class ThreadedPoller implements Poller {
     shard.enter();
   }
 
-  private void collectOutside(long timeoutNs) {
+  private void sleepInSelector(Waiter me, long timeoutNs) {
     shard.leave();
     try {
+      me.beginBoost();
       channels.collect(timeoutNs);
+    } finally {
+      me.endBoost();
+      shard.enter();
+    }
+  }
+
+  private void collectOutside() {
+    shard.leave();
+    try {
+      channels.collect(0);
     } finally {
       shard.enter();
     }

@@ -1,5 +1,8 @@
 package io.proverb.core.shard;
 
+import io.proverb.verbs.WakeUpBoost;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a thread waits before it sleeps. Each thing that is waited for has its own instance, so one
  * may learn from its traffic. Threads that wait for the same thing share it, and may race in it.
@@ -33,6 +36,11 @@ public interface WaitStrategy {
    * @return whether the source became ready; if not, the thread may sleep
    */
   boolean spin(Source source, long timeoutNs);
+
+  /** The boost, if any, for the current thread's sleep after a {@link #spin} that failed. */
+  default @Nullable WakeUpBoost boost() {
+    return null;
+  }
 
   /** Hears, outside the shard, of a call that moves {@link Shard#BULK_BYTES} or more. */
   default void onBulk() {}

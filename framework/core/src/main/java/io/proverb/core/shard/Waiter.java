@@ -1,5 +1,6 @@
 package io.proverb.core.shard;
 
+import io.proverb.verbs.WakeUpBoost;
 import java.nio.channels.Selector;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -15,6 +16,9 @@ public class Waiter implements Runnable {
 
   /** The shard whose poller counts this waiter as parked. Guarded by that shard. */
   public @Nullable Shard parkedIn;
+
+  /** What its thread sleeps under. */
+  public @Nullable WakeUpBoost boost;
 
   @Nullable Waiter nextOnSignal;
 
@@ -45,6 +49,20 @@ public class Waiter implements Runnable {
     thread = Thread.currentThread();
     selector = place;
     return state.compareAndSet(AWAKE, ASLEEP);
+  }
+
+  /** Called outside the shard, just before the thread blocks. */
+  public final void beginBoost() {
+    if (boost != null) {
+      boost.begin();
+    }
+  }
+
+  /** Undoes {@link #beginBoost}. */
+  public final void endBoost() {
+    if (boost != null) {
+      boost.end();
+    }
   }
 
   /** Says that the sleep is over, for whatever reason. */

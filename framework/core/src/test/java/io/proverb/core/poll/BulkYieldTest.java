@@ -1,6 +1,8 @@
 package io.proverb.core.poll;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 
@@ -8,7 +10,7 @@ class BulkYieldTest {
   private static final long CALL_NS = 10_000;
   private static final long MILLISECOND_NS = 1_000_000;
 
-  private final BulkYield.PacedTraffic paced = new BulkYield.PacedTraffic();
+  private final MixedTraffic paced = new MixedTraffic();
   private final BulkYield bulk = new BulkYield(paced);
   private long nowNs = System.nanoTime() + 1000 * MILLISECOND_NS;
 
@@ -45,6 +47,18 @@ class BulkYieldTest {
   void shouldNotYieldBetweenCallsThatAreFarApart() {
     new BulkYield(paced).onPacedWait(nowNs);
     assertEquals(0, yieldsOf(MILLISECOND_NS, 0));
+  }
+
+  @Test
+  void shouldTellOtherConnectionsOfAStreamWhileItLasts() {
+    var other = new BulkYield(paced);
+    assertFalse(other.onPacedWait(nowNs));
+    yieldsOf(MILLISECOND_NS, 0);
+    assertFalse(other.onPacedWait(nowNs), "large messages that are paced are no stream");
+    yieldsOf(CALL_NS, 0);
+    assertTrue(other.onPacedWait(nowNs));
+    assertFalse(bulk.onPacedWait(nowNs), "the stream is not beside itself");
+    assertFalse(other.onPacedWait(nowNs + 200 * MILLISECOND_NS));
   }
 
   @Test

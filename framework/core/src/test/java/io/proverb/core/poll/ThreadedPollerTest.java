@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.proverb.core.shard.PollDemand;
+import io.proverb.core.shard.Poller;
 import io.proverb.core.shard.Shard;
 import io.proverb.core.shard.Signal;
 import io.proverb.core.shard.WaitStrategy;
+import io.proverb.verbs.WakeUpBoost;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectionKey;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -38,7 +41,7 @@ class ThreadedPollerTest {
   private Shard shard;
 
   private void start(long spinNs) {
-    start(() -> spinNs == 0 ? BlockingWait.INSTANCE : new AdaptiveWait(spinNs), true);
+    start(() -> spinNs == 0 ? BlockingWait.INSTANCE : new AdaptiveWait(spinNs, () -> null), true);
   }
 
   private void start(Supplier<WaitStrategy> strategies, boolean background) {
@@ -71,6 +74,47 @@ class ThreadedPollerTest {
                 .schedule(1_000_000));
 
     assertEquals("test-background", ranOn.get(DEADLINE_S, TimeUnit.SECONDS));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SPIN_FIRST, true, 1", "SPIN_FIRST, false, 1", "SLEEP, false, 0"})
+  void shouldSleepUnderTheBoostOfItsSpinOutsideTheShard(
+      Poller.Manner manner, boolean parks, int boosts) throws Exception {
+    var events = new CopyOnWriteArrayList<String>();
+    var boost =
+        new WakeUpBoost() {
+          @Override
+          public void begin() {
+            events.add("begin, inside: " + shard.isEntered());
+          }
+
+          @Override
+          public void end() {
+            events.add("end, inside: " + shard.isEntered());
+          }
+        };
+    start(
+        () ->
+            new WaitStrategy() {
+              @Override
+              public boolean spin(Source source, long timeoutNs) {
+                return false;
+              }
+
+              @Override
+              public WakeUpBoost boost() {
+                return boost;
+              }
+            },
+        false);
+    Runnable sleep = () -> shard.run(() -> shard.await(new Signal(shard), manner, 50_000_000));
+
+    (parks ? Thread.ofVirtual() : Thread.ofPlatform()).start(sleep).join();
+
+    assertEquals(boosts, Math.min(1, events.size()));
+    for (int i = 0; i < events.size(); i += 2) {
+      assertEquals(List.of("begin, inside: false", "end, inside: false"), events.subList(i, i + 2));
+    }
   }
 
   @Test
