@@ -5,6 +5,8 @@ import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.MemoryWindow;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The work requests behind direct placement. The framework keeps the buffers and grants, and checks
@@ -27,6 +29,14 @@ public interface Placement {
    * Writes consecutive local memory to the peer's ranges, ahead of any message that is sent later.
    */
   void write(List<BufferDescriptor> ranges, MemoryRegion source, long offset, Outcome outcome);
+
+  /**
+   * As {@link MessageTransport#pendingCopy}, for a read or write that the device copies as it is
+   * posted.
+   */
+  default @Nullable BooleanSupplier pendingCopy() {
+    return null;
+  }
 
   /** Hears that the device is done with an operation's memory. */
   interface Outcome {

@@ -3,17 +3,21 @@ package io.proverb.smbdirect;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 
 /**
- * A first-in, first-out queue of bytes on the heap. It grows by what arrives, never ahead of it.
+ * A first-in, first-out queue of bytes on the heap. It grows by what arrives, never ahead of it,
+ * and in blocks, so that growing copies nothing.
  */
 final class ByteQueue {
-  private static final MemorySegment EMPTY = MemorySegment.ofArray(new byte[0]);
-  private static final int SMALLEST = 4096;
+  private static final int BLOCK_BYTES = 8192;
 
-  private MemorySegment ring = EMPTY;
-  private int capacity;
+  private final ArrayDeque<MemorySegment> blocks = new ArrayDeque<>(0);
+  private final ArrayDeque<MemorySegment> spares = new ArrayDeque<>(0);
+
+  /** Where the bytes start in the first block. */
   private int head;
+
   private int size;
 
   int size() {
@@ -21,43 +25,39 @@ final class ByteQueue {
   }
 
   void add(MemorySegment source, long offset, int length) {
-    if (length > capacity - size) {
-      grow(Math.addExact(size, length));
+    for (int done = 0, part; done < length; done += part) {
+      int tail = (head + size) & (BLOCK_BYTES - 1);
+      if (tail == 0) {
+        blocks.add(spares.isEmpty() ? MemorySegment.ofArray(new byte[BLOCK_BYTES]) : spares.pop());
+      }
+      part = Math.min(length - done, BLOCK_BYTES - tail);
+      MemorySegment.copy(source, JAVA_BYTE, offset + done, blocks.getLast(), JAVA_BYTE, tail, part);
+      size = Math.addExact(size, part);
     }
-    int tail = (int) (((long) head + size) % capacity);
-    int first = Math.min(length, capacity - tail);
-    MemorySegment.copy(source, JAVA_BYTE, offset, ring, JAVA_BYTE, tail, first);
-    MemorySegment.copy(source, JAVA_BYTE, offset + first, ring, JAVA_BYTE, 0, length - first);
-    size += length;
   }
 
   void remove(MemorySegment target, long offset, int length) {
-    int first = Math.min(length, capacity - head);
-    MemorySegment.copy(ring, JAVA_BYTE, head, target, JAVA_BYTE, offset, first);
-    MemorySegment.copy(ring, JAVA_BYTE, 0, target, JAVA_BYTE, offset + first, length - first);
-    size -= length;
-    head = size == 0 ? 0 : (int) (((long) head + length) % capacity);
+    for (int done = 0, part; done < length; done += part) {
+      part = Math.min(length - done, BLOCK_BYTES - head);
+      MemorySegment.copy(
+          blocks.getFirst(), JAVA_BYTE, head, target, JAVA_BYTE, offset + done, part);
+      size -= part;
+      head = (head + part) & (BLOCK_BYTES - 1);
+      if (head == 0) {
+        spares.push(blocks.removeFirst());
+      }
+    }
   }
 
   boolean hasMemory() {
-    return capacity > 0;
+    return !blocks.isEmpty() || !spares.isEmpty();
   }
 
   /** Drops the bytes, and the memory that held them. */
   void clear() {
-    ring = EMPTY;
-    capacity = 0;
+    blocks.clear();
+    spares.clear();
     head = 0;
     size = 0;
-  }
-
-  private void grow(int needed) {
-    int larger = Math.max(Math.max(needed, SMALLEST), capacity + capacity / 2);
-    MemorySegment replacement = MemorySegment.ofArray(new byte[larger]);
-    int kept = size;
-    remove(replacement, 0, kept);
-    ring = replacement;
-    capacity = larger;
-    size = kept;
   }
 }

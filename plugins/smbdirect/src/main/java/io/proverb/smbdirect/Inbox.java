@@ -111,8 +111,8 @@ final class Inbox {
     return copied;
   }
 
-  /** Frees one buffer, by moving the oldest waiting fragment to the heap. */
-  void evict() {
+  /** Frees one buffer, by moving the oldest waiting fragment to the heap. Returns its length. */
+  int evict() {
     int slot = waiting.remove();
     evicted.add(buffers.memory(slot), starts[slot], lengths[slot]);
     buffers.release(slot);
@@ -120,6 +120,7 @@ final class Inbox {
       usedHeap = true;
       onAllocated.run();
     }
+    return lengths[slot];
   }
 
   /** Adds bytes that are in no receive buffer. */

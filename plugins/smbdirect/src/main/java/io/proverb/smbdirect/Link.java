@@ -106,11 +106,12 @@ final class Link implements MessageTransport, Keepalive.Actions {
     receiver =
         new Receiver(endpoint, queue, terms, buffers, credits, counters, window, inbox, local);
     sendQueue = new SendQueue(queue, buffers, setup.scratch(), local);
+    pump = scope.task(this::pump);
     transfers =
-        new Transfers(domain, sendQueue, counters, terms.readWriteSize(), setup.readDepth());
+        new Transfers(domain, sendQueue, counters, terms.readWriteSize(), setup.readDepth(), pump);
     canInvalidate = domain.device().capabilities().contains(Capability.SEND_WITH_INVALIDATE);
     keepalive = new Keepalive(scope, terms.own(), credits, this);
-    pump = scope.task(this::pump);
+
     var held = new HeldMessage(endpoint, queue, setup.peerRemainder(), this::trimLater);
     sender = new Sender(endpoint, terms, sendQueue, credits, transfers, counters, held, pump);
     grace = scope.timer(this::onGraceOver);

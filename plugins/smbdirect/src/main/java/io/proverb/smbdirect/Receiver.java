@@ -1,6 +1,7 @@
 package io.proverb.smbdirect;
 
 import io.proverb.plugin.Endpoint;
+import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.ReceiveRequest;
@@ -104,22 +105,23 @@ final class Receiver {
 
   /**
    * R8: brings the receive queue back to its full depth, whether or not anything was read. With
-   * batches, unread fragments keep their buffers until credits are short.
+   * batches, unread fragments keep their buffers until credits are short, and then give them up a
+   * piece at a time.
    */
   void replenish() {
-    while (missing > 0) {
+    for (int evicted = 0; missing > 0; ) {
       int count = Math.min(missing, CHAIN);
-      if (batches && !credits.needsReceives()) {
-        count = Math.min(count, buffers.available());
+      while (buffers.available() < count
+          && (!batches || (credits.needsReceives() && evicted < MessageTransport.PIECE_BYTES))) {
+        evicted += inbox.evict();
       }
+      count = Math.min(count, buffers.available());
       if (count == 0) {
         return;
       }
       ReceiveRequest next = null;
       for (int i = count - 1; i >= 0; i--) {
-        while (buffers.available() == 0) {
-          inbox.evict();
-        }
+
         int slot = buffers.take();
         if (chain[i] == null) {
           chain[i] = new ReceiveRequest();

@@ -2,7 +2,6 @@ package io.proverb.smbdirect;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import io.proverb.BufferDescriptor;
 import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.WorkQueue;
 import io.proverb.verbs.MemoryRegion;
@@ -103,6 +102,11 @@ final class SendQueue {
     }
   }
 
+  /** Has the completions that are waiting handled. */
+  void pollSoon() {
+    queue.pollSoon();
+  }
+
   /** The payload of the sends that failed, and of those that are not known to have left. */
   long undelivered() {
     return lostBytes + (signalsRarely ? 0 : Arrays.stream(payloads).asLongStream().sum());
@@ -137,15 +141,21 @@ final class SendQueue {
 
   /** Adds an RDMA read or write of one range. */
   void transfer(
-      Opcode opcode, BufferDescriptor range, MemoryRegion local, long offset, Owner owner) {
+      Opcode opcode,
+      long address,
+      int token,
+      MemoryRegion local,
+      long offset,
+      int length,
+      Owner owner) {
     long id = takeSlot();
     owners[newestSlot] = owner;
     needsSignal = true;
     SendRequest request =
         opcode == Opcode.READ
-            ? chain[chained].read(id, range.address(), range.token())
-            : chain[chained].write(id, range.address(), range.token());
-    request.add(local, offset, (int) range.length());
+            ? chain[chained].read(id, address, token)
+            : chain[chained].write(id, address, token);
+    request.add(local, offset, length);
     extendChain();
   }
 

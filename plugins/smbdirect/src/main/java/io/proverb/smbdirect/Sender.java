@@ -9,7 +9,6 @@ import io.proverb.verbs.Timer;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The outgoing direction: cuts messages into fragments, and decides what takes each free slot and
@@ -30,17 +29,12 @@ final class Sender {
   private final int fragmentSize;
 
   private final HeldMessage held;
+  private final UncopiedMessage uncopied = new UncopiedMessage();
   private final Task pump;
   private int messageNumber;
   private int heldOffset;
   private int heldLength;
   private long heldBehind;
-
-  // The end of a long message that is still only in its caller's memory, which is one of the two.
-  private int uncopied;
-  private MemorySegment caller = MemorySegment.NULL;
-  private long callerOffset;
-  private ByteBuffer @Nullable [] callerParts;
 
   private boolean published;
   private boolean inTrain;
@@ -93,8 +87,7 @@ final class Sender {
    */
   void send(MemorySegment source, long offset, int length, long invalidate) {
     if (length > PIECE_BYTES) {
-      caller = source;
-      callerOffset = offset;
+      uncopied.begin(source, offset, length);
       beginInPieces(length, invalidate);
       return;
     }
@@ -108,7 +101,7 @@ final class Sender {
   /** Takes a message in parts. */
   void send(ByteBuffer[] parts, int length) {
     if (length > PIECE_BYTES) {
-      callerParts = parts;
+      uncopied.begin(parts, length);
       beginInPieces(length, MessageTransport.NO_TOKEN);
       return;
     }
@@ -123,7 +116,7 @@ final class Sender {
     openMessage(invalidate);
     heldOffset = 0;
     heldLength = length;
-    uncopied = length;
+
     published = false;
   }
 
@@ -133,29 +126,19 @@ final class Sender {
    * @return whether there are more
    */
   boolean takePiece(boolean mayPost) {
-    int length = heldOffset + heldLength;
-    int from = length - uncopied;
-    int piece = Math.min(uncopied, Math.max(1, PIECE_BYTES / fragmentSize) * fragmentSize);
-    int to = from + piece;
-    uncopied -= piece;
-    if (callerParts != null) {
-      held.gather(callerParts, from, to, length);
-    } else {
-      if (mayPost && from == heldOffset && transfers.hasPosted(heldBehind)) {
-        advance(sendFragments(caller, callerOffset + from, piece));
-      }
-      if (heldOffset < to) {
-        held.copy(caller, callerOffset, Math.max(from, heldOffset), to, length);
-      }
+    int from = uncopied.position();
+    int piece = uncopied.take(Math.max(1, PIECE_BYTES / fragmentSize) * fragmentSize);
+    if (mayPost
+        && uncopied.isContiguous()
+        && from == heldOffset
+        && transfers.hasPosted(heldBehind)) {
+      advance(sendFragments(uncopied.memory(), uncopied.offsetOf(from), piece));
     }
-    if (uncopied == 0) {
-      caller = MemorySegment.NULL;
-      callerParts = null;
-    }
+    uncopied.keep(Math.max(from, heldOffset), held);
     if (mayPost) {
       pump();
     }
-    return uncopied > 0;
+    return uncopied.remaining() > 0;
   }
 
   private void openMessage(long invalidate) {
@@ -234,7 +217,7 @@ final class Sender {
     if (transfers.post()) {
       sendHeld();
     }
-    queue.setBacklog(heldLength > 0 && uncopied == 0);
+    queue.setBacklog(heldLength > 0 && uncopied.remaining() == 0);
     if (refused && heldLength == 0 && canSend()) {
       refused = false;
       endpoint.signalWritable();
@@ -242,10 +225,11 @@ final class Sender {
   }
 
   private void sendHeld() {
-    if (heldLength > uncopied && transfers.hasPosted(heldBehind)) {
-      advance(sendFragments(held.memory(), heldOffset, heldLength - uncopied));
+    if (heldLength > uncopied.remaining() && transfers.hasPosted(heldBehind)) {
+      advance(sendFragments(held.memory(), heldOffset, heldLength - uncopied.remaining()));
       published =
-          published || (inTrain && uncopied == 0 && held.publish(messageNumber, heldOffset));
+          published
+              || (inTrain && uncopied.remaining() == 0 && held.publish(messageNumber, heldOffset));
     }
   }
 
@@ -259,7 +243,7 @@ final class Sender {
     int sent = 0;
     while (sent < length && canSend()) {
       int size = Math.min(fragmentSize, length - sent);
-      int remaining = length - sent - size + uncopied;
+      int remaining = length - sent - size + uncopied.remaining();
       post(source, offset + sent, size, remaining, token);
       token = MessageTransport.NO_TOKEN;
       sent += size;

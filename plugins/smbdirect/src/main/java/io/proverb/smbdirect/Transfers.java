@@ -2,18 +2,25 @@ package io.proverb.smbdirect;
 
 import io.proverb.BufferDescriptor;
 import io.proverb.plugin.Domain;
+import io.proverb.plugin.MessageTransport;
 import io.proverb.plugin.Placement;
+import io.proverb.plugin.Task;
+import io.proverb.verbs.LinkType;
 import io.proverb.verbs.MemoryRegion;
 import io.proverb.verbs.MemoryWindow;
 import io.proverb.verbs.Opcode;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Direct placement. RDMA reads, writes and binds wait in one line for send-queue slots, and reads
  * also for the read depth. They spend no credits.
+ *
+ * <p>On a link of memory, posting is copying. So there a long transfer is cut into pieces, which
+ * its caller posts one at a time.
  */
 final class Transfers implements Placement {
   private final Domain domain;
@@ -21,18 +28,35 @@ final class Transfers implements Placement {
   private final Counters counters;
   private final int maxTransferSize;
   private final int readDepth;
+  private final int pieceBytes;
+  private final Task pump;
   private final ArrayDeque<Operation> line = new ArrayDeque<>();
   private int readsOutstanding;
   private long accepted;
   private long lastWrite;
   private @Nullable IOException ended;
+  private @Nullable BooleanSupplier pendingCopy;
 
-  Transfers(Domain domain, SendQueue queue, Counters counters, int maxTransferSize, int readDepth) {
+  /** Callers that are between pieces. While there are any, only they post. */
+  private int copiers;
+
+  Transfers(
+      Domain domain,
+      SendQueue queue,
+      Counters counters,
+      int maxTransferSize,
+      int readDepth,
+      Task pump) {
+    this.pump = pump;
     this.domain = domain;
     this.queue = queue;
     this.counters = counters;
     this.maxTransferSize = maxTransferSize;
     this.readDepth = readDepth;
+    pieceBytes =
+        domain.device().linkType() == LinkType.MEMORY
+            ? MessageTransport.PIECE_BYTES
+            : Integer.MAX_VALUE;
   }
 
   @Override
@@ -79,7 +103,19 @@ final class Transfers implements Placement {
     if (!operation.isRead()) {
       lastWrite = accepted;
     }
-    post();
+    if (operation instanceof Copy copy && copy.bytes > pieceBytes) {
+      copiers++;
+      pendingCopy = copy;
+    } else {
+      post();
+    }
+  }
+
+  @Override
+  public @Nullable BooleanSupplier pendingCopy() {
+    BooleanSupplier pending = pendingCopy;
+    pendingCopy = null;
+    return pending;
   }
 
   /** The number of the newest write or bind, which a message that is sent now must not overtake. */
@@ -99,27 +135,36 @@ final class Transfers implements Placement {
   /** Posts what can go now, and returns whether anything did. */
   boolean post() {
     boolean posted = false;
-    for (Operation first = line.peek(); first != null; first = line.peek()) {
-      if (first.isRead() && readsOutstanding == readDepth) {
-        counters.readDepth.begin();
-        break;
-      }
-      counters.readDepth.end();
-      if (!queue.hasSlot()) {
-        counters.slots.begin();
-        break;
-      }
-      first.inFlight++;
-      first.postNext();
-      if (--first.unposted == 0) {
-        line.remove();
-      }
+    while (copiers == 0 && addNext()) {
       posted = true;
     }
     if (posted) {
       queue.flush();
     }
     return posted;
+  }
+
+  /** Adds the next request of the line to the send queue, if it can go now. */
+  private boolean addNext() {
+    Operation first = line.peek();
+    if (first == null) {
+      return false;
+    }
+    if (first.isRead() && readsOutstanding == readDepth) {
+      counters.readDepth.begin();
+      return false;
+    }
+    counters.readDepth.end();
+    if (!queue.hasSlot()) {
+      counters.slots.begin();
+      return false;
+    }
+    first.inFlight++;
+    first.postNext();
+    if (--first.unposted == 0) {
+      line.remove();
+    }
+    return true;
   }
 
   /** Fails what waits and all that follows. What is on the send queue ends with its flush. */
@@ -188,12 +233,16 @@ final class Transfers implements Placement {
     }
   }
 
-  private final class Copy extends Operation {
+  private final class Copy extends Operation implements BooleanSupplier {
     private final Opcode opcode;
     private final List<BufferDescriptor> ranges;
     private final MemoryRegion local;
     private final long offset;
+    private final long bytes;
     private long postedBytes;
+    private int range;
+    private long postedOfRange;
+    private boolean blocked;
 
     Copy(
         Opcode opcode,
@@ -201,11 +250,34 @@ final class Transfers implements Placement {
         MemoryRegion local,
         long offset,
         Outcome outcome) {
-      super(ranges.size(), outcome);
+      super(0, outcome);
       this.opcode = opcode;
       this.ranges = ranges;
       this.local = local;
       this.offset = offset;
+      long sum = 0;
+      for (int i = 0; i < ranges.size(); i++) {
+        sum += ranges.get(i).length();
+        unposted += (int) Math.ceilDiv(ranges.get(i).length(), pieceBytes);
+      }
+      bytes = sum;
+    }
+
+    /** Posts one piece. If completions do not make room for it at once, the pump posts the rest. */
+    @Override
+    public boolean getAsBoolean() {
+      boolean wasBlocked = blocked;
+      blocked = unposted > 0 && !addNext();
+      queue.flush();
+      if (blocked) {
+        queue.pollSoon();
+      }
+      boolean more = unposted > 0 && !(blocked && wasBlocked);
+      if (!more) {
+        copiers--;
+        pump.request();
+      }
+      return more;
     }
 
     @Override
@@ -215,9 +287,22 @@ final class Transfers implements Placement {
 
     @Override
     void postNext() {
-      BufferDescriptor range = ranges.get(ranges.size() - unposted);
-      queue.transfer(opcode, range, local, offset + postedBytes, this);
-      postedBytes += range.length();
+      BufferDescriptor remote = ranges.get(range);
+      int length = (int) Math.min(remote.length() - postedOfRange, pieceBytes);
+      queue.transfer(
+          opcode,
+          remote.address() + postedOfRange,
+          remote.token(),
+          local,
+          offset + postedBytes,
+          length,
+          this);
+      postedBytes += length;
+      postedOfRange += length;
+      if (postedOfRange == remote.length()) {
+        range++;
+        postedOfRange = 0;
+      }
       if (isRead()) {
         readsOutstanding++;
       }

@@ -3,12 +3,20 @@ package io.proverb.smbdirect;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.proverb.BufferDescriptor;
+import io.proverb.DirectBuffer;
 import io.proverb.MessageConnection;
 import io.proverb.Proverb;
+import io.proverb.Transfer;
 import io.proverb.plugin.MessageTransport;
+import io.proverb.testkit.Simulation;
+import io.proverb.verbs.LinkType;
+import io.proverb.verbs.Opcode;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,13 +29,15 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Messages that are copied a piece at a time, with other calls in between. */
+/** Messages and transfers that are copied a piece at a time, with other calls in between. */
 class LongMessageTest extends OnSimulation {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final byte[] MESSAGE = Frames.pattern(MIB);
 
-  /** Has another thread make a call, which gets in line while the first fragment is posted. */
+  /** Has another thread make a call, which gets in line while the first send or write is posted. */
   private <T> Future<T> duringSend(Callable<T> call) {
     var task = new FutureTask<>(call);
     var started = new AtomicBoolean();
@@ -35,7 +45,8 @@ class LongMessageTest extends OnSimulation {
         .tap(
             wire.andThen(
                 post -> {
-                  if (post.isSend() && !started.getAndSet(true)) {
+                  if ((post.isSend() || post.opcode() == Opcode.WRITE)
+                      && !started.getAndSet(true)) {
                     Thread caller = Thread.ofPlatform().start(task);
                     long endNs = System.nanoTime() + PATIENCE.toNanos();
                     while (caller.getState() != Thread.State.WAITING) {
@@ -75,6 +86,91 @@ class LongMessageTest extends OnSimulation {
     assertNull(closed.get());
     assertArrayEquals(MESSAGE, receive(connection));
     assertEquals(-1, connection.nextLength(SOON));
+  }
+
+  private void pairOverMemory() throws IOException {
+    wire.local = true;
+    Simulation.Host client = sim.addHost(new SmbDirect());
+    for (Simulation.Host end : List.of(host, client)) {
+      end.provider().device().linkType(LinkType.MEMORY);
+    }
+    listen("provider=sim");
+    other = client.proverb().connectMessages(host.uri("smbdirect", 445) + "?provider=sim");
+    connection = listener.accept(SOON);
+    sim.runUntilIdle();
+  }
+
+  private long transfersPosted() {
+    return wire.takePosts().stream()
+        .filter(post -> post.opcode() == Opcode.READ || post.opcode() == Opcode.WRITE)
+        .count();
+  }
+
+  /** Starts to move all of {@code local}, by two descriptors that end inside pieces. */
+  private Transfer start(Opcode opcode, DirectBuffer local, DirectBuffer remote)
+      throws IOException {
+    boolean reads = opcode == Opcode.READ;
+    (reads ? remote : local).memory().copyFrom(MemorySegment.ofArray(MESSAGE));
+    BufferDescriptor all =
+        (reads ? remote.grantRead(0, MIB) : remote.grantWrite(0, MIB)).descriptor();
+    var ranges =
+        List.of(
+            new BufferDescriptor(all.address(), all.token(), 100_001),
+            new BufferDescriptor(all.address() + 100_001, all.token(), MIB - 100_001));
+    return reads
+        ? other.startRead(ranges, 0, local, 0, MIB)
+        : other.startWrite(ranges, 0, local, 0, MIB);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"READ", "WRITE"})
+  void shouldCutATransferOverMemoryIntoPieces(Opcode opcode) throws IOException {
+    pairOverMemory();
+    try (DirectBuffer local = other.allocate(MIB);
+        DirectBuffer remote = connection.allocate(MIB)) {
+      start(opcode, local, remote).await(PATIENCE);
+
+      assertEquals(2 + 15, transfersPosted());
+      assertEquals(-1, local.memory().mismatch(remote.memory()));
+    }
+  }
+
+  @Test
+  void shouldFailATransferThatAnotherThreadAbortsAfterOnePiece() throws Exception {
+    pairOverMemory();
+    try (DirectBuffer local = other.allocate(MIB);
+        DirectBuffer remote = connection.allocate(MIB)) {
+      Future<?> aborted =
+          duringSend(
+              () -> {
+                other.abort();
+                return null;
+              });
+
+      assertThrows(IOException.class, () -> start(Opcode.WRITE, local, remote).await(PATIENCE));
+
+      assertNull(aborted.get());
+      assertEquals(1, transfersPosted());
+    }
+  }
+
+  @Test
+  void shouldHaveMadeAWriteOverShmWhenItsCallReturns() throws IOException {
+    try (var proverb = Proverb.open();
+        var port = proverb.listenMessages("smbdirect://127.0.0.1:0?provider=shm");
+        var client = proverb.connectMessages(port.uri());
+        var server = port.accept(PATIENCE)) {
+      int size = client.maxTransferSize();
+      DirectBuffer source = client.allocate(size);
+      DirectBuffer target = server.allocate(size);
+      source.memory().copyFrom(MemorySegment.ofArray(Frames.pattern(size)));
+
+      Transfer write =
+          client.startWrite(List.of(target.grantWrite(0, size).descriptor()), 0, source, 0, size);
+
+      assertEquals(-1, source.memory().mismatch(target.memory()));
+      write.await(PATIENCE);
+    }
   }
 
   @Test

@@ -22,6 +22,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,8 @@ final class DirectPlacement {
   private final Session session;
   private final ResourceTracker resources;
   private final Shard shard;
+  private final PieceCopier pieces;
+  private final Supplier<@Nullable BooleanSupplier> pendingCopy = this::pendingCopy;
   private final Set<Buffer> buffers = new LinkedHashSet<>();
   private final int maxTransferSize;
   private final Map<Integer, Window> windowsByKey = new HashMap<>();
@@ -40,7 +44,9 @@ final class DirectPlacement {
   private final Metrics.Counter placedBytes;
   private @Nullable Placement plugin;
 
-  DirectPlacement(Session session, ResourceTracker resources, @Nullable Placement plugin) {
+  DirectPlacement(
+      Session session, ResourceTracker resources, PieceCopier pieces, @Nullable Placement plugin) {
+    this.pieces = pieces;
     this.session = session;
     this.resources = resources;
     this.shard = session.shard;
@@ -87,10 +93,15 @@ final class DirectPlacement {
       } else {
         session.scope().run(() -> placement.write(ranges, buffer.region, offset, operation));
       }
+      pieces.finish(length, pendingCopy);
       return operation;
     } finally {
       shard.leave();
     }
+  }
+
+  private @Nullable BooleanSupplier pendingCopy() {
+    return plugin == null ? null : plugin.pendingCopy();
   }
 
   void onInvalidated(int key) {

@@ -7,22 +7,22 @@ import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A message connection's transport, with its faults contained. Called inside the shard. */
 final class MessagePath implements DataPath {
   final int maxSendSize;
   final int maxReceiveSize;
+  final PieceCopier pieces;
   long sentBytes;
   long receivedBytes;
 
   private final Session session;
   private final BufferViews sources = new BufferViews();
   private final BufferViews targets = new BufferViews();
+  private final Supplier<@Nullable BooleanSupplier> pendingCopy = () -> transport().pendingCopy();
   private @Nullable MessageTransport transport;
-
-  /** Threads that are between the pieces of a long message. */
-  private int copiers;
 
   private boolean receiving;
   private boolean readerTurnedAway;
@@ -30,6 +30,7 @@ final class MessagePath implements DataPath {
   MessagePath(Session session, MessageTransport transport) {
     this.session = session;
     this.transport = transport;
+    pieces = new PieceCopier(session);
     maxSendSize = transport.maxSendSize();
     maxReceiveSize = transport.maxReceiveSize();
   }
@@ -49,7 +50,7 @@ final class MessagePath implements DataPath {
     } catch (RuntimeException | Error fault) {
       throw session.fault(fault);
     }
-    copyInPieces(length);
+    pieces.finish(length, pendingCopy);
     message.position(message.limit());
     sentBytes += length;
     return true;
@@ -69,7 +70,7 @@ final class MessagePath implements DataPath {
     } catch (RuntimeException | Error fault) {
       throw session.fault(fault);
     }
-    copyInPieces(length);
+    pieces.finish(length, pendingCopy);
     for (ByteBuffer part : parts) {
       part.position(part.limit());
     }
@@ -100,17 +101,9 @@ final class MessagePath implements DataPath {
     } catch (RuntimeException | Error fault) {
       throw session.fault(fault);
     }
-    if (length > MessageTransport.PIECE_BYTES) {
-      receiveInPieces(length);
-    }
-    target.position(target.position() + length);
-    receivedBytes += length;
-  }
-
-  private void receiveInPieces(int length) throws IOException {
     receiving = true;
     try {
-      copyInPieces(length);
+      pieces.finish(length, pendingCopy);
     } finally {
       receiving = false;
       if (readerTurnedAway) {
@@ -118,41 +111,13 @@ final class MessagePath implements DataPath {
         session.signalReadable();
       }
     }
-  }
-
-  /**
-   * Does the copying that the transport has put off, and lets other callers in before each piece.
-   */
-  private void copyInPieces(int length) throws IOException {
-    if (length <= MessageTransport.PIECE_BYTES) {
-      return;
-    }
-    copiers++;
-    try {
-      BooleanSupplier piece = transport().pendingCopy();
-      for (boolean more = piece != null;
-          more;
-          more = Objects.requireNonNull(piece).getAsBoolean()) {
-        session.shard.leave();
-        session.shard.enterToCopy(length);
-        session.shard.poller().onCall();
-        if (session.scope().isClosed()) {
-          session.requireOpen();
-        }
-      }
-    } catch (RuntimeException | Error fault) {
-      throw session.fault(fault);
-    } finally {
-      copiers--;
-      if (session.heldBack) {
-        session.shard.task(session::resume).request();
-      }
-    }
+    target.position(target.position() + length);
+    receivedBytes += length;
   }
 
   @Override
   public boolean isInUse() {
-    return copiers > 0;
+    return pieces.isInUse();
   }
 
   boolean isWritable() {

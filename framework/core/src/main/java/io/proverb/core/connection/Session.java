@@ -151,7 +151,8 @@ public final class Session implements Endpoint {
       case StreamTransport stream -> establish(StreamPath.of(this, stream), path);
       case MessageTransport messages -> {
         var carrier = new MessagePath(this, messages);
-        placement = new DirectPlacement(this, resources, messages.placement().orElse(null));
+        placement =
+            new DirectPlacement(this, resources, carrier.pieces, messages.placement().orElse(null));
         boolean invalidates = device.capabilities().contains(Capability.REMOTE_INVALIDATION);
         open(carrier, new MessageHandle(this, path, carrier, placement, invalidates));
       }

@@ -201,7 +201,7 @@ public final class PeerChannel implements ControlSocket.Handler, PeerMappings.Pe
    * Asks for the doorbell. Returns whether a barrier must come before the last look at the ring.
    */
   boolean sleep() {
-    doorbell.reset();
+    resetDoorbell();
     return reader.sleep();
   }
 
