@@ -21,7 +21,7 @@ final class MessagePath implements DataPath {
   private final Session session;
   private final BufferViews sources = new BufferViews();
   private final BufferViews targets = new BufferViews();
-  private final Supplier<@Nullable BooleanSupplier> pendingCopy = () -> transport().pendingCopy();
+  private final Supplier<@Nullable BooleanSupplier> pendingCopy = this::pendingCopy;
   private @Nullable MessageTransport transport;
 
   private boolean receiving;
@@ -37,6 +37,10 @@ final class MessagePath implements DataPath {
 
   private MessageTransport transport() {
     return Objects.requireNonNull(transport);
+  }
+
+  private @Nullable BooleanSupplier pendingCopy() {
+    return transport().pendingCopy();
   }
 
   boolean trySend(ByteBuffer message, long token) throws IOException {
