@@ -62,7 +62,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The compiler stops at the first class with a warning. -Dwarnings=-g lists them all. -->
     <warnings>-Werror</warnings>
-    <test.jvm.args>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -Xmx1g</test.jvm.args>
+    <!-- Test JVMs end before the second compiler pays. The race tests and the programs run with it. -->
+    <test.jvm.args>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g</test.jvm.args>
   </properties>
 
   <dependencyManagement>
@@ -193,6 +194,7 @@
     </pluginManagement>
 
     <plugins>
+      <!-- Not marked as thread-safe, but the parent runs it first and alone. .mvn/jvm.config hides the warning. -->
       <plugin>
         <artifactId>maven-toolchains-plugin</artifactId>
         <version>3.3.0</version>

@@ -112,7 +112,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Soft references are cleared at once, so that only real leaks keep a class loader. -->
-          <argLine>${test.jvm.args} --sun-misc-unsafe-memory-access=allow -XX:SoftRefLRUPolicyMSPerMB=0 -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${test.jvm.args} --sun-misc-unsafe-memory-access=allow -XX:SoftRefLRUPolicyMSPerMB=0</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <archive>${project.basedir}/../runtime/target/proverb-${project.version}.tar.gz</archive>

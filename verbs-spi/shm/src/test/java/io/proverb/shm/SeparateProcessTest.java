@@ -17,6 +17,7 @@ import io.proverb.verbs.VerbsException.Reason;
 import io.proverb.verbs.testkit.TestReactor;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -129,6 +130,19 @@ class SeparateProcessTest {
         .getPort();
   }
 
+  private static boolean isUnlocked(Path directory) {
+    try {
+      return new ProcessBuilder("flock", "--nonblock", directory.toString(), "true")
+              .start()
+              .onExit()
+              .join()
+              .exitValue()
+          == 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   @Test
   void shouldPublishADeletedDirectoryAgain() throws IOException {
     Path directory = temporary.resolve("rendezvous");
@@ -141,6 +155,8 @@ class SeparateProcessTest {
       directory.toFile().delete();
 
       reactor.runUntil("the sockets", () -> Stream.of(sockets).allMatch(File::exists));
+      // A socket's file appears just before it listens, and the directory is locked until then.
+      reactor.runUntil("the directory's lock", () -> isUnlocked(directory));
 
       assertTrue(host.connect(port, 1).established);
     }
