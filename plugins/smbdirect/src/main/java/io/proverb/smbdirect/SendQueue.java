@@ -121,20 +121,19 @@ final class SendQueue {
             : chain[chained].sendWithInvalidate(id, (int) token);
     int length = header.dataLength();
     payloads[newestSlot] = length;
-    if (DataHeader.PAYLOAD_OFFSET + length <= inlineBytes) {
-      long base = (long) chained * DataHeader.PAYLOAD_OFFSET;
-      request.addInline(inlineHeaders, base, header.encode(inlineHeaders, base));
+    boolean inline = DataHeader.PAYLOAD_OFFSET + length <= inlineBytes;
+    MemorySegment memory = inline ? inlineHeaders : slots.memory(newestSlot);
+    long base = inline ? (long) chained * DataHeader.PAYLOAD_OFFSET : slots.offset(newestSlot);
+    int headerBytes = header.encode(memory, base);
+    if (inline) {
+      request.addInline(memory, base, headerBytes);
       if (length > 0) {
         request.addInline(payload, offset, length);
       }
     } else {
       needsSignal = true;
-      MemoryRegion region = slots.region(newestSlot);
-      long base = slots.offset(newestSlot);
-      int headerBytes = header.encode(region.memory(), base);
-      MemorySegment.copy(
-          payload, JAVA_BYTE, offset, region.memory(), JAVA_BYTE, base + headerBytes, length);
-      request.add(region, base, headerBytes + length);
+      MemorySegment.copy(payload, JAVA_BYTE, offset, memory, JAVA_BYTE, base + headerBytes, length);
+      request.add(slots.region(newestSlot), base, headerBytes + length);
     }
     extendChain();
   }

@@ -136,24 +136,35 @@ final class Work {
   }
 
   private void copy(MemorySegment other, long offset, int count, boolean inward) {
+    if (pieces == 1) {
+      copyPiece(0, done, other, offset, count, inward);
+    } else {
+      copyPieces(other, offset, count, inward);
+    }
+    done += count;
+  }
+
+  private void copyPieces(MemorySegment other, long offset, int count, boolean inward) {
     int skip = done;
-    int copied = 0;
-    for (int i = 0; copied < count; i++) {
+    for (int i = 0, copied = 0; copied < count; i++) {
       int part = Math.min(count - copied, lengths[i] - skip);
       if (part > 0) {
-        MemorySegment own = region(i).memory();
-        if (inward) {
-          MemorySegment.copy(
-              other, JAVA_BYTE, offset + copied, own, JAVA_BYTE, offsets[i] + skip, part);
-        } else {
-          MemorySegment.copy(
-              own, JAVA_BYTE, offsets[i] + skip, other, JAVA_BYTE, offset + copied, part);
-        }
+        copyPiece(i, skip, other, offset + copied, part, inward);
         copied += part;
       }
       skip = Math.max(0, skip - lengths[i]);
     }
-    done += count;
+  }
+
+  private void copyPiece(
+      int piece, int skip, MemorySegment other, long offset, int count, boolean inward) {
+    MemorySegment own = region(piece).memory();
+    long start = offsets[piece] + skip;
+    if (inward) {
+      MemorySegment.copy(other, JAVA_BYTE, offset, own, JAVA_BYTE, start, count);
+    } else {
+      MemorySegment.copy(own, JAVA_BYTE, start, other, JAVA_BYTE, offset, count);
+    }
   }
 
   /** The place of the next {@code count} bytes as one buffer, if the request has one piece. */

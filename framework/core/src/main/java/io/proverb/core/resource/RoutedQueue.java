@@ -183,7 +183,7 @@ final class RoutedQueue implements WorkQueue, QueuePairListener, CompletionRoute
 
   @Override
   public void post(ReceiveRequest first) {
-    queuePair.post(first);
+    LayerCalls.post(queuePair, first);
   }
 
   @Override

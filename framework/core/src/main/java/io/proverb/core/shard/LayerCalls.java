@@ -6,6 +6,7 @@ import io.proverb.plugin.QueueHandler;
 import io.proverb.verbs.Completion;
 import io.proverb.verbs.CompletionQueue;
 import io.proverb.verbs.QueuePair;
+import io.proverb.verbs.ReceiveRequest;
 import io.proverb.verbs.SendRequest;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -20,7 +21,9 @@ import java.lang.invoke.MethodType;
 public final class LayerCalls {
   private static MethodHandle poll =
       find(CompletionQueue.class, "poll", methodType(int.class, Completion[].class));
-  private static MethodHandle post =
+  private static MethodHandle postReceive =
+      find(QueuePair.class, "post", methodType(void.class, ReceiveRequest.class));
+  private static MethodHandle postSend =
       find(QueuePair.class, "post", methodType(void.class, SendRequest.class));
   private static MethodHandle complete =
       find(QueueHandler.class, "onCompletion", methodType(void.class, int.class, Completion.class));
@@ -47,7 +50,16 @@ public final class LayerCalls {
   /** {@link QueuePair#post(SendRequest)}. */
   public static void post(QueuePair queuePair, SendRequest first) {
     try {
-      post.invokeExact(queuePair, first);
+      postSend.invokeExact(queuePair, first);
+    } catch (Throwable thrown) {
+      throw unchecked(thrown);
+    }
+  }
+
+  /** {@link QueuePair#post(ReceiveRequest)}. */
+  public static void post(QueuePair queuePair, ReceiveRequest first) {
+    try {
+      postReceive.invokeExact(queuePair, first);
     } catch (Throwable thrown) {
       throw unchecked(thrown);
     }
